@@ -1,0 +1,3 @@
+from domclust.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Connections grouped into bags: host to domain, URL to tokens, the hierarchy and its samples."""

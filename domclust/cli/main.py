@@ -1,0 +1,41 @@
+"""The `domclust` command. Its modules import steps inside their commands, so that start-up stays light."""
+
+import os
+import signal
+import sqlite3
+import sys
+
+import typer
+
+from domclust.cli.output import Output
+from domclust.errors import DomclustError, StoreBusyError
+
+app = typer.Typer(
+    help="Cluster the domains in proxy logs, and spread a few analyst verdicts to the rest.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+)
+label = typer.Typer(help="Record, review and spread verdicts.", no_args_is_help=True)
+app.add_typer(label, name="label")
+
+# One line a module, in the order of the help page: app.add_typer(MODULE.app), or label.add_typer(MODULE.app).
+
+
+def main() -> None:
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    try:
+        app(prog_name="domclust")
+    except DomclustError as error:
+        _fail(str(error), error.exit_code)
+    except sqlite3.OperationalError as error:
+        busy = error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+        _fail(f"The store cannot be used: {error}.", StoreBusyError.exit_code if busy else 1)
+    except OSError as error:
+        _fail(f"{os.fsdecode(error.filename)}: {error.strerror}." if error.filename else str(error), 1)
+
+
+def _fail(message: str, code: int) -> None:
+    Output().warn(f"error: {message}")
+    sys.exit(code)

@@ -1,0 +1,1 @@
+"""Vectors to clusters: methods, lasting ids and descriptions."""

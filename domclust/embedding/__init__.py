@@ -1,0 +1,1 @@
+"""Bags to vectors: features, pooling, networks, losses and training."""

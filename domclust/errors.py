@@ -1,0 +1,13 @@
+"""Failures that a user can act on. Each message gives the cause and the remedy."""
+
+
+class DomclustError(Exception):
+    exit_code = 1
+
+
+class UsageError(DomclustError):
+    exit_code = 2
+
+
+class StoreBusyError(DomclustError):
+    exit_code = 75  # EX_TEMPFAIL: cron wrappers try again

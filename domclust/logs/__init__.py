@@ -1,0 +1,1 @@
+"""Log formats: text in, one frame of connections out."""

@@ -1,0 +1,1 @@
+"""What leaves the store: the report and the exports."""

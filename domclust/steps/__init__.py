@@ -1,0 +1,1 @@
+"""The Python API: plain functions that join the algorithms to a store."""

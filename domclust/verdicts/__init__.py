@@ -1,0 +1,1 @@
+"""From a few verdicts to many: propagation, confidence and the review queue."""

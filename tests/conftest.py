@@ -1,0 +1,77 @@
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from domclust.cli.main import app
+from domclust.errors import DomclustError
+
+ROOT = Path(__file__).parent.parent
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+
+
+@dataclass
+class Cli:
+    """The command line on one store. It runs in this process, so that torch is imported once."""
+
+    store: Path
+
+    def __call__(self, *args, code=0, stdin=None):
+        done = CliRunner().invoke(app, [*map(str, args), "--store", str(self.store)], input=stdin)
+        result = Result(done.exit_code, done.stdout, done.stderr)
+        if isinstance(done.exception, DomclustError):
+            result = Result(done.exception.exit_code, done.stdout, f"{done.stderr}error: {done.exception}\n")
+        elif done.exception and not isinstance(done.exception, SystemExit):
+            raise done.exception
+        assert result.code == code, result
+        return result
+
+    def json(self, *args, **options):
+        return [json.loads(line) for line in self(*args, "--json", **options).out.splitlines()]
+
+    def one(self, *args, **options):
+        (row,) = self.json(*args, **options)
+        return row
+
+    def command(self, *args):
+        """The argument list for a real process."""
+        return [sys.executable, "-m", "domclust", *map(str, args), "--store", str(self.store)]
+
+    def process(self, *args, **options):
+        return subprocess.run(self.command(*args), capture_output=True, text=True, check=False, **options)
+
+
+@pytest.fixture(autouse=True)
+def _no_settings_from_outside(monkeypatch):
+    for name in [name for name in os.environ if name.startswith("DOMCLUST_")]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def cli(tmp_path):
+    return Cli(tmp_path / "store")
+
+
+@pytest.fixture(scope="session")
+def make_cli():
+    return Cli
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Public data beside the checkout."""
+    folder = ROOT.parent / "shared"
+    if not folder.is_dir():
+        pytest.skip("the public data is not at ../shared")
+    return folder
