@@ -76,7 +76,7 @@ class Store:
             held = self._lock.acquire(timeout=self.settings.wait if wait is None else wait)
         except Timeout:
             raise StoreBusyError(
-                f"Another domclust is writing to {self.root}. Try again later, or set DOMCLUST_WAIT to the seconds to wait."
+                f"Another domclust is writing to {self.root}. Try later, or set DOMCLUST_WAIT=SECONDS to wait."
             ) from None
         with held:
             if self._lock.lock_counter == 1:  # whatever is staged belongs to a writer that died
