@@ -1,0 +1,1 @@
+"""A seeded, invented company network, and the logs that its sensors would write."""
