@@ -1,0 +1,76 @@
+"""The one training loop, for the product's networks and the papers' experiments."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Generator, Tensor, nn
+
+from domclust.embedding.losses.base import Task, loss_class
+from domclust.embedding.options import Training
+from domclust.embedding.ragged import Bags
+from domclust.errors import DomclustError
+
+Sampler = Callable[[Generator], Tensor]  # draws the row numbers of a batch
+
+
+def fit(
+    network: nn.Module,
+    bags: Bags,
+    options: Training,
+    labels: Tensor | None = None,
+    sampler: Sampler | None = None,
+    optimiser: Callable[[list[nn.Parameter]], torch.optim.Optimizer] | None = None,
+    on_step: Callable[[int, float], None] = lambda step, loss: None,
+) -> list[float]:
+    """Train `network` in place, on whichever device it is, and return the loss of each step.
+
+    `labels` holds a class from 0 for each bag, or -1. `optimiser` is given the network's and the loss's parameters,
+    and is Adam by default. `on_step` hears the number of steps done, and the last one's loss.
+    """
+    labels = torch.full((len(bags),), -1) if labels is None else labels.cpu().long()
+    kind = loss_class(options.loss)
+    if kind.supervised:
+        _require_labels(labels, options.loss)
+    weights = [weight for weight in network.parameters() if weight.requires_grad]
+    if len(bags) < 2 or not weights:
+        return []
+    sampler = sampler or (balanced(labels, options.batch) if kind.supervised else uniform(len(bags), options.batch))
+    history: list[float] = []
+    torch.manual_seed(options.seed)  # for dropout, and the loss's own weights
+    generator = Generator().manual_seed(options.seed)
+    loss = kind(Task(network, bags, labels, options, generator)).to(weights[0].device)
+    weights += loss.parameters()
+    descent = optimiser(weights) if optimiser else torch.optim.Adam(weights, options.rate, fused=True)
+    network.train()
+    for step in range(1, options.steps + 1):
+        value = loss(sampler(generator))
+        if not value.isfinite():
+            raise DomclustError(f"Training diverged at step {step}. Try another seed or loss.")
+        descent.zero_grad()
+        value.backward()
+        descent.step()
+        history.append(value.item())
+        on_step(step, history[-1])
+    network.eval()
+    return history
+
+
+def uniform(count: int, batch: int) -> Sampler:
+    return lambda generator: torch.randperm(count, generator=generator)[:batch]
+
+
+def balanced(labels: Tensor, batch: int) -> Sampler:
+    """Labelled bags without repeats, each class as likely as any other, so that a rare one is in most batches."""
+    rows = (labels >= 0).nonzero()[:, 0]
+    chances = 1 / labels[rows].bincount()[labels[rows]]
+    return lambda generator: rows[torch.multinomial(chances, min(batch, len(rows)), generator=generator)]
+
+
+def _require_labels(labels: Tensor, loss: str) -> None:
+    sizes = labels[labels >= 0].unique(return_counts=True)[1]
+    if len(sizes) < 2 or sizes.max() < 2:
+        raise DomclustError(
+            f"The {loss} loss needs labels of two or more classes, and two labels of one class; there are "
+            f"{int(sizes.sum())} labels of {len(sizes)} classes. Add verdicts, or use the contrastive loss, "
+            "which needs none."
+        )
