@@ -7,6 +7,7 @@ import sys
 
 import typer
 
+from domclust.cli import labels, verdicts
 from domclust.cli.output import Output
 from domclust.errors import DomclustError, StoreBusyError
 
@@ -21,6 +22,8 @@ label = typer.Typer(help="Record, review and spread verdicts.", no_args_is_help=
 app.add_typer(label, name="label")
 
 # One line a module, in the order of the help page: app.add_typer(MODULE.app), or label.add_typer(MODULE.app).
+label.add_typer(labels.app)
+label.add_typer(verdicts.app)
 
 
 def main() -> None:

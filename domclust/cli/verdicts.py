@@ -1,0 +1,139 @@
+"""`label import`, `list`, `history` and `undo`."""
+
+from dataclasses import asdict
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from domclust.cli import lists
+from domclust.cli.call import Call, command
+from domclust.cli.labels import Category, Expires, Names, Note
+from domclust.cli.options import VerdictWord
+
+app = typer.Typer()
+
+
+class Source(StrEnum):
+    analyst = "analyst"
+    feed = "feed"
+    cluster = "cluster"
+
+
+@command(app, "import")
+def import_(
+    call: Call,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Plain, gzipped or zipped; - reads stdin.")],
+    feed: Annotated[str | None, typer.Option(metavar="NAME", help="Import as this feed, and replace it.")] = None,
+    verdict: Annotated[
+        VerdictWord | None,
+        typer.Option(
+            case_sensitive=False,
+            help="For a bare list. Default for a feed: malicious; Tranco: legitimate.",
+        ),
+    ] = None,
+    category: Category = None,
+    note: Note = None,
+    expires: Expires = None,
+) -> None:
+    """Record a table of verdicts, or a feed.
+
+    A table has the columns domain, verdict and, if you like, category, note and expires; one bad row stops the import.
+    A feed may also be a plain list, a hosts file, URLhaus or ThreatFox CSV, or Tranco, and ranks below an analyst.
+
+    Example: domclust label import urlhaus.csv --feed urlhaus --expires 30d
+    """
+    from domclust.steps.imports import Defaults, import_feed, import_table
+
+    store, defaults = call.store(create=True), Defaults(verdict and verdict.value, category, note, expires)
+    if feed is None:
+        done = import_table(store, file, defaults, call.out)
+    else:
+        done = import_feed(store, file, feed, defaults, call.out)
+    call.out.json([asdict(done)])
+    if done.batch is None:
+        call.out.say(f"{file} holds no verdicts.")
+        return
+    call.out.say(
+        f"Imported {done.malicious:,} malicious and {done.legitimate:,} legitimate{f' as the feed {feed}' if feed else ''}. "
+        f"To take it back: domclust label undo {done.batch}"
+    )
+    call.out.say("Next: domclust label propagate")
+
+
+@command(app, "list")
+def list_(
+    call: Call,
+    source: Annotated[Source | None, typer.Option(case_sensitive=False, help="Only verdicts from this source.")] = None,
+    outranked: Annotated[bool, typer.Option("--all", help="Also verdicts that a higher source overrules.")] = False,
+    verdict: lists.VerdictFilter = None,
+    category: lists.CategoryFilter = None,
+    min_size: lists.MinSize = None,
+    max_size: lists.MaxSize = None,
+    first_seen: lists.FirstSeen = None,
+    csv: lists.Csv = False,
+) -> None:
+    """List the recorded verdicts. `label import` reads the CSV or JSON back.
+
+    Example: domclust label list --all --csv > backup.csv
+    """
+    from domclust.steps.verdicts import list_verdicts, with_traffic
+
+    store = call.store()
+    rows = list_verdicts(store, source, outranked)
+    if first_seen or min_size is not None or max_size is not None:
+        rows = with_traffic(store, rows, sizes=min_size is not None or max_size is not None)
+    optional = [name for name in ("feed", "expires", "note") if rows[name].head(25).count()]
+    columns = [
+        "domain",
+        *["scope"] * ("host" in rows["scope"]),
+        "verdict",
+        "category",
+        "source",
+        "judged_at",
+        *optional,
+    ]
+    lists.show_list(call, rows, columns, lists.Filters(verdict, category, None, min_size, max_size, first_seen), csv)
+    if rows.is_empty():
+        call.out.say("No verdicts. Next: domclust label next")
+
+
+@command(app)
+def history(
+    call: Call,
+    names: Names = None,
+    batch: Annotated[int | None, typer.Option(metavar="N", help="Show what this batch recorded.")] = None,
+) -> None:
+    """Show who judged what, when and why: for some domains, or else a line for each batch.
+
+    Example: domclust label history evil.example
+    """
+    from domclust.steps import history
+    from domclust.steps.names import read_names
+
+    if names or batch is not None:
+        rows = history.history(call.store(), read_names(names or ()), batch)
+        columns = ["batch", "judged_at", "judged_by", "domain", "verdict", "category", "source", "state", "note"]
+    else:
+        rows = history.batches(call.store())
+        columns = ["batch", "time", "by", "action", "subject", "names", "undone_by"]
+    call.out.json(rows)
+    call.out.table(rows, columns)
+    call.out.say("To take a batch back: domclust label undo BATCH" if rows else "Nothing is recorded.")
+
+
+@command(app)
+def undo(
+    call: Call, batch: Annotated[int | None, typer.Argument(help="From `label history`. Default: your last.")] = None
+) -> None:
+    """Take back one command's verdicts, such as a whole import or cluster. What they replaced counts again.
+
+    Example: domclust label undo 12
+    """
+    from domclust.steps import history
+
+    done = history.undo(call.store(), batch)
+    call.out.json([done])
+    call.out.say(f"Undid batch {done['batch']} by {done['by']}: {done['action']} {done['subject']}.")
+    call.out.say(f"To restore it: domclust label undo {done['undone_by']}")
