@@ -1,3 +1,4 @@
+import itertools
 import json
 import os
 import subprocess
@@ -75,3 +76,17 @@ def shared():
     if not folder.is_dir():
         pytest.skip("the public data is not at ../shared")
     return folder
+
+
+@pytest.fixture
+def visit(cli, tmp_path):
+    """Ingests requests for some URLs into `cli`'s store: `times` from each of `clients` machines."""
+    seconds = itertools.count(1_772_400_000)
+
+    def ingest(*urls, clients=1, times=1):
+        rows = [f"{next(seconds)},pc{n},{url}\n" for url in urls for n in range(clients) for _ in range(times)]
+        path = tmp_path / f"visits-{next(seconds)}.csv"
+        path.write_text("time,client,url\n" + "".join(rows))
+        cli("ingest", path)
+
+    return ingest
