@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from domclust.cli import labels, verdicts
+from domclust.cli import export, labels, search, verdicts
 from domclust.cli.output import Output
 from domclust.errors import DomclustError, StoreBusyError
 
@@ -24,6 +24,8 @@ app.add_typer(label, name="label")
 # One line a module, in the order of the help page: app.add_typer(MODULE.app), or label.add_typer(MODULE.app).
 label.add_typer(labels.app)
 label.add_typer(verdicts.app)
+app.add_typer(search.app)
+app.add_typer(export.app)
 
 
 def main() -> None:

@@ -55,10 +55,9 @@ def import_(
     if done.batch is None:
         call.out.say(f"{file} holds no verdicts.")
         return
-    call.out.say(
-        f"Imported {done.malicious:,} malicious and {done.legitimate:,} legitimate{f' as the feed {feed}' if feed else ''}. "
-        f"To take it back: domclust label undo {done.batch}"
-    )
+    counts = f"{done.malicious:,} malicious and {done.legitimate:,} legitimate"
+    call.out.say(f"Imported {counts}{f' as the feed {feed}' if feed else ''}.")
+    call.out.say(f"To take it back: domclust label undo {done.batch}")
     call.out.say("Next: domclust label propagate")
 
 

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-# A leading apostrophe is guarded too, so that reading the file back removes only what was added.
-FORMULA = r"(\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|['\t\r])"
+from domclust.verdicts.sheets import GUARDED
 
 
 def csv_chunks(frame: pl.DataFrame, header: bool = True) -> Iterator[str]:
@@ -16,12 +15,8 @@ def csv_chunks(frame: pl.DataFrame, header: bool = True) -> Iterator[str]:
         pl.selectors.float().fill_nan(None),
     )
     text = pl.selectors.string().str.replace_all(r"[[\p{Cc}\p{Bidi_Control}]--[\n\t]]", "\ufffd")
-    safe = flat.with_columns(text.str.replace(f"^{FORMULA}", "'$1"))
+    safe = flat.with_columns(text.str.replace(f"^{GUARDED}", "'$1"))
     if header:
         yield safe.clear().write_csv()
     for chunk in safe.iter_slices(50_000):
         yield chunk.write_csv(include_header=False)
-
-
-def unguarded(cells: pl.Expr) -> pl.Expr:
-    return cells.str.replace(f"^'{FORMULA}", "$1")

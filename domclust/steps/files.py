@@ -5,18 +5,37 @@ import io
 import sys
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
+import polars as pl
 from charset_normalizer import from_bytes
 
 from domclust.errors import DomclustError
+from domclust.steps.names import few
+from domclust.steps.observer import Observer
 
 LIMIT_MB = 500  # Tranco's full list, the longest in common use, is about 110 MB
 
 
-def read_text(path: Path) -> str:
+@contextmanager
+def reading(path: Path, outcome: str = "") -> Iterator[str]:
+    """Yields the text. A failure to read or to understand it is told with the file's name."""
+    try:
+        yield _text(path)
+    except DomclustError as error:
+        raise type(error)(f"{'stdin' if str(path) == '-' else path}: {error}{outcome}") from None
+
+
+def warn_of_lines(rows: pl.DataFrame, what: str, observer: Observer) -> None:
+    if len(rows):
+        observer.warn(f"Left out {len(rows):,} {what}: line{'s' * (len(rows) > 1)} {few(map(str, rows['line']))}.")
+
+
+def _text(path: Path) -> str:
     limit = LIMIT_MB * 2**20
-    with sys.stdin.buffer if str(path) == "-" else path.open("rb") as file:
+    with nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as file:
         data = file.read(limit)
     try:
         data = _unpacked(data, limit) if len(data) < limit else data

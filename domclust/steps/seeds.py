@@ -27,7 +27,7 @@ def seeds(store: Store, among: Collection[str] | pl.Series | None = None) -> pl.
 
 
 def skipped(store: Store) -> set[str]:
-    return {domain for domain, source in VerdictLog(store).live_rows(("domain", "source")) if source == "skip"}
+    return VerdictLog(store).skipped()
 
 
 def _settle(candidates: pl.DataFrame) -> pl.DataFrame:

@@ -16,22 +16,14 @@ LOGGED = [name for name in COLUMNS if name not in ("feed", "paths")]
 def recorded(
     store: Store, columns: Collection[str] = COLUMNS, among: Collection[str] | pl.Series | None = None
 ) -> pl.DataFrame:
-    """Every verdict that is not withdrawn, undone or expired, oldest first within a source. `among` limits domains."""
+    """Every verdict that is not withdrawn, undone or expired, outranked ones too. `among` limits the domains."""
     log = VerdictLog(store)
-    logged = [name for name in LOGGED if name in {*columns, "domain", "source"}]
-    schema = {name: pl.Int64 if name in (*TIMES, "shown") else COLUMNS[name] for name in logged}
-    rows = pl.LazyFrame(log.live_rows(logged), schema, orient="row").filter(pl.col("source") != "skip")
-    rows = rows.with_columns(pl.from_epoch(name) for name in TIMES if name in schema)
     current = pl.col("expires").is_null() | (pl.col("expires") > datetime.now(UTC))
-    frames = [
-        rows.select(pl.col(name).cast(COLUMNS[name]) for name in logged),
-        *(feed.filter(current) for feed in live_feeds(log).values()),
-        pl.LazyFrame(schema=COLUMNS),
-    ]
-    every = pl.concat(frames, how="diagonal")
+    feeds = (feed.filter(current) for feed in live_feeds(log).values())
+    every = pl.concat([pl.LazyFrame(schema=COLUMNS), _logged(log, columns), *feeds], how="diagonal")
     if among is not None:
-        wanted = among if isinstance(among, pl.Series) else pl.Series(list(among), dtype=pl.String)
-        every = every.filter(pl.col("domain").is_in(wanted.implode()))
+        wanted = pl.LazyFrame({"domain": among if isinstance(among, pl.Series) else list(among)}, {"domain": pl.String})
+        every = every.join(wanted, on="domain", how="semi", maintain_order="left")
     return every.select(*columns).collect()
 
 
@@ -60,3 +52,13 @@ def with_traffic(store: Store, listed: pl.DataFrame, sizes: bool) -> pl.DataFram
         facts = facts.join(cluster(store).select("domain", "size"), on="domain", how="left")
     names = recorded(store, ("name", "domain")).unique().join(facts, on="domain").drop("domain")
     return listed.join(names, left_on="domain", right_on="name", maintain_order="left")
+
+
+def _logged(log: VerdictLog, columns: Collection[str]) -> pl.LazyFrame:
+    def decoded(name: str, array: str) -> pl.Series:
+        kind = pl.String if COLUMNS[name] == pl.String else pl.Int64
+        values = pl.Series(name, [array]).str.json_decode(pl.List(kind))[0].alias(name)
+        return (values * 1_000_000 if name in TIMES else values).cast(COLUMNS[name])
+
+    arrays = log.live_columns([name for name in LOGGED if name in {*columns, "domain", "source"}])
+    return pl.LazyFrame([decoded(name, array) for name, array in arrays.items()]).filter(pl.col("source") != "skip")

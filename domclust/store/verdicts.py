@@ -72,17 +72,29 @@ class VerdictLog:
         return list(map(Entry._make, self.live_rows(Entry._fields, domains)))
 
     def live_rows(self, columns: Sequence[str], domains: Collection[str] | None = None) -> list[tuple[Any, ...]]:
-        """The entries that are not superseded, withdrawn, undone or expired, oldest first."""
-        cursor = self.db.cursor()
-        cursor.row_factory = None
-        return cursor.execute(
+        return list(map(tuple, self._live(columns, domains)))
+
+    def live_columns(self, columns: Sequence[str]) -> dict[str, str]:
+        """Each column as a JSON array, which reaches a frame twice as fast as rows do."""
+        return dict(self._live([f"json_group_array({name}) AS {name}" for name in columns]).fetchone())
+
+    def skipped(self) -> set[str]:
+        return {row[0] for row in self._live(["domain"], condition="source = 'skip'")}
+
+    def _live(
+        self, columns: Sequence[str], domains: Collection[str] | None = None, condition: str = "TRUE"
+    ) -> sqlite3.Cursor:
+        """The entries that are not superseded, withdrawn, undone or expired."""
+        if domains is not None:
+            condition += " AND domain IN (SELECT value FROM json_each(:domains))"
+        return self.db.execute(
             f"""SELECT {", ".join(columns)} FROM entries WHERE id IN (
-                    SELECT max(id) FROM entries WHERE batch NOT IN (SELECT value FROM json_each(:undone))
-                    {"" if domains is None else "AND domain IN (SELECT value FROM json_each(:domains))"}
+                    SELECT max(id) FROM entries
+                    WHERE {condition} AND batch NOT IN (SELECT value FROM json_each(:undone))
                     GROUP BY domain, name, scope, source
-                ) AND verdict IS NOT NULL AND (expires IS NULL OR expires > :now) ORDER BY id""",
+                ) AND verdict IS NOT NULL AND (expires IS NULL OR expires > :now)""",
             {"undone": json.dumps([*self.undone()]), "domains": json.dumps([*(domains or ())]), "now": time.time()},
-        ).fetchall()
+        )
 
     def undone(self) -> dict[int, int]:
         """Each undone batch, and the batch that undid it. An undo can itself be undone."""
@@ -102,6 +114,11 @@ class VerdictLog:
                ORDER BY batch DESC, id""",
             (json.dumps([*domains]), batch),
         ).fetchall()
+
+    def first_judged(self) -> list[sqlite3.Row]:
+        """Each name that was ever judged malicious, and when that was first done."""
+        query = "SELECT name, min(judged_at) FROM entries WHERE verdict = 'malicious' GROUP BY name"
+        return self.db.execute(query).fetchall()
 
     def categories(self) -> list[str]:
         rows = self.db.execute("SELECT DISTINCT category FROM entries WHERE category IS NOT NULL")

@@ -5,7 +5,7 @@ import re
 import polars as pl
 
 from domclust.verdicts.sheets import read_bare_sheet, read_sheet
-from domclust.verdicts.tables import HEADINGS, WORDS
+from domclust.verdicts.tables import BARE, HEADINGS, WORDS
 
 FEED_HEADINGS = {
     "name": ("ioc_value", "url", *HEADINGS["name"]),  # the narrowest, where a feed gives both a URL and its domain
@@ -20,24 +20,22 @@ SINKHOLE = r"^(?:0\.0\.0\.0|127\.0\.0\.\d+|255\.255\.255\.255|::1?|f[ef]\w\w::\S
 
 
 def read_feed(text: str) -> pl.DataFrame:
-    """The cells of a feed, as text. It has a `verdict` column only if the feed itself says what its names are."""
-    sheet = read_sheet(text, FEED_HEADINGS, ("name",))
+    """The cells of a feed, as text. There is a `verdict` column only if the feed gives any, and `rank` likewise."""
+    sheet = read_sheet(text, FEED_HEADINGS, ("name",), strict=False)
     if sheet is None:
         sheet = _without_header(text)
     if "kind" in sheet:
         sheet = sheet.filter(~pl.col("kind").str.contains("hash").fill_null(False))
     if "category" in sheet:
         sheet = sheet.with_columns(pl.col("category").replace("Unknown malware", None))
-    if "rank" in sheet and "verdict" not in sheet and sheet["rank"].count():
-        sheet = sheet.with_columns(verdict=pl.lit("legitimate"))
-    return sheet.drop(column for column in ("verdict",) if column in sheet and not sheet[column].count())
+    return sheet.drop(column for column in ("verdict", "rank") if column in sheet and not sheet[column].count())
 
 
 def _without_header(text: str) -> pl.DataFrame:
     if RANKED.search(text[:1000]) and (ranking := read_bare_sheet(text, ("rank", "name"))) is not None:
         return ranking
     if re.search(rf"^[^#\s]+\s*[,;\t|][ \"]*({'|'.join(WORDS)})\b", text[:1000], re.IGNORECASE | re.MULTILINE):
-        table = read_bare_sheet(text, ("name", "verdict", "category"))
+        table = read_bare_sheet(text, BARE)
         if table is not None:
             return table
     lines = pl.DataFrame({"name": re.split(r"\r\n?|\n", text)}).with_row_index("line", 1)
