@@ -16,6 +16,7 @@ class Training:
     rate: float = 1e-3
     seed: int = 0
     temperature: float = 0.5  # contrastive
+    neighbours: int = 30  # contrastive: how many of the nearest bags count as positives
     random_bags: int = 16  # cpc-random: K
     push: float = 1.0  # triplet: c
     centres: int = 2  # magnet: K, for each class

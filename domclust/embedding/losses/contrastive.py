@@ -1,19 +1,58 @@
-"""The label-free default: a soft InfoNCE between the two halves of each bag."""
+"""The default: a soft InfoNCE between half of a bag and half of one of its neighbours. It needs no labels.
+
+Matching a bag only with itself teaches a network to tell every bag from every other. Matching it with the bags that
+were near it before training teaches what a campaign's members share. Labels, where there are any, add a second term.
+"""
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from domclust.embedding.losses.base import Loss
+from domclust.embedding.losses.base import Loss, Task
+from domclust.embedding.neighbours import nearest
+from domclust.embedding.ragged import embed
+
+BAGS_PER_NEIGHBOUR = 16  # in a small set, the thirtieth neighbour is a stranger
+SHARPNESS = 2
+LABELLED = 128  # in a batch
+LABEL_TEMPERATURE = 0.2
+CLOSE = 5
 
 
-def contrastive(first: Tensor, second: Tensor, temperature: float) -> Tensor:
-    """mean_i -log softmax_j(cos(first_i, second_j) / temperature)_i, averaged over both directions."""
+def contrastive(first: Tensor, second: Tensor, temperature: float, alike: Tensor | None = None) -> Tensor:
+    """mean_i mean_(j alike i) -log softmax_j(cos(first_i, second_j) / temperature), averaged over both directions.
+
+    By default a row is alike only to its own counterpart.
+    """
     logits = functional.normalize(first) @ functional.normalize(second).T / temperature
-    own = torch.arange(len(logits), device=logits.device)
+    own = torch.arange(len(logits), device=logits.device) if alike is None else alike / alike.sum(1, keepdim=True)
     return (functional.cross_entropy(logits, own) + functional.cross_entropy(logits.T, own)) / 2
 
 
 class Contrastive(Loss):
+    def __init__(self, task: Task) -> None:
+        super().__init__(task)
+        vectors = functional.normalize(embed(task.network, task.bags)).numpy()
+        count = 1 + min(task.options.neighbours, len(vectors) // BAGS_PER_NEIGHBOUR)
+        similarities, self.neighbours = map(torch.from_numpy, nearest(vectors, vectors, count))
+        self.chances = similarities.clamp(min=1e-3) ** SHARPNESS  # an outlier is mostly matched with itself
+        self.neighbours[:, 0] = torch.arange(len(vectors))
+        self.judged = (task.labels >= 0).nonzero()[:, 0]
+
     def forward(self, rows: Tensor) -> Tensor:
-        return contrastive(*self.views(rows), self.task.options.temperature)
+        task = self.task
+        loss = contrastive(self._half(rows), self._half(self._near(rows)), task.options.temperature)
+        if len(task.labels[self.judged].unique()) < 2:
+            return loss
+        rows = self.judged[torch.randperm(len(self.judged), generator=task.generator)[:LABELLED]]
+        alike = (task.labels[rows, None] == task.labels[rows]).to(loss)
+        return loss + contrastive(self._half(rows), self._half(self._near(rows, CLOSE)), LABEL_TEMPERATURE, alike)
+
+    def _near(self, rows: Tensor, among: int | None = None) -> Tensor:
+        return self.neighbours[
+            rows, torch.multinomial(self.chances[rows, :among], 1, generator=self.task.generator)[:, 0]
+        ]
+
+    def _half(self, rows: Tensor) -> Tensor:
+        vectors: Tensor = self.task.network(self.task.bags.take(rows).halves(self.task.generator)[0])
+        return vectors

@@ -1,0 +1,5 @@
+"""The networks that embed domains. The table holds names, so that listing them does not load torch."""
+
+ARCHITECTURES = {
+    "default": "network:TraitNetwork",
+}

@@ -1,0 +1,46 @@
+"""Some domains' sampled connections in a model's terms: what every architecture is given."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, vstack
+
+from domclust.embedding.traits import runs
+from domclust.embedding.vocabulary import Vocabulary
+
+CHUNK = 100_000  # connections
+
+
+@dataclass(frozen=True)
+class Encoded:
+    connections: pl.DataFrame  # flat, grouped by domain and then by client
+    matrix: csr_array  # connections by known traits
+    vocabulary: Vocabulary
+
+    @cached_property
+    def offsets(self) -> NDArray[np.int64]:
+        return runs(self.connections["domain"])
+
+    @cached_property
+    def summary(self) -> csr_array:
+        return self.vocabulary.summarise(self.matrix, self.offsets)
+
+    def only(self, domains: pl.Series) -> "Encoded":
+        kept = self.connections["domain"].is_in(domains.implode())
+        return Encoded(self.connections.filter(kept), self.matrix[kept.to_numpy()], self.vocabulary)
+
+    @staticmethod
+    def join(parts: Sequence["Encoded"]) -> "Encoded":
+        matrix = vstack([part.matrix for part in parts], format="csr")
+        return Encoded(pl.concat([part.connections for part in parts]), matrix, parts[0].vocabulary)
+
+
+def chunks(connections: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """Whole domains, about CHUNK connections at a time."""
+    offsets = runs(connections["domain"])
+    cuts = np.unique(np.append(offsets[np.searchsorted(offsets, range(0, len(connections), CHUNK))], len(connections)))
+    return (connections[start:end] for start, end in zip(cuts[:-1].tolist(), cuts[1:].tolist(), strict=True))
