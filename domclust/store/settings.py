@@ -23,25 +23,33 @@ class Settings:
     ignore_clients: tuple[str, ...] = ()
 
 
+LIMITS = {"days": (1, 36_500), "seed": (0, 2**32 - 1), "min_confidence": (0, 1), "wait": (0, 10**7)}
+
+
 def load_settings(path: Path) -> Settings:
-    defaults = {field.name: field.default for field in fields(Settings)}
+    keys = [field.name for field in fields(Settings)]
     try:
         given = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.exists() else {}
     except ValueError as error:
-        raise DomclustError(f"{path} is not valid TOML: {error}") from None
-    if unknown := given.keys() - defaults.keys():
-        raise DomclustError(f"{path}: unknown key {min(unknown)!r}. The keys are: {', '.join(defaults)}.")
-    values = {key: _convert(value, defaults[key], f"{path}: {key}") for key, value in given.items()}
-    for key, default in defaults.items():
+        raise DomclustError(f"{path} is not valid TOML: {error}. Text goes in quotes, and a list in [ ].") from None
+    if unknown := given.keys() - keys:
+        raise DomclustError(f"{path}: unknown key {min(unknown)!r}. The keys are: {', '.join(keys)}.")
+    values = {key: _convert(key, value, f"{path}: {key}") for key, value in given.items()}
+    for key in keys:
         if text := os.environ.get(variable := f"DOMCLUST_{key.upper()}"):
-            values[key] = _convert(text, default, variable)
+            values[key] = _convert(key, text, variable)
     return Settings(**values)
 
 
-def _convert(value: Any, default: Any, origin: str) -> Any:
+def _convert(key: str, value: Any, origin: str) -> Any:
+    default = getattr(Settings, key)
     if isinstance(default, tuple):
-        return tuple(str(item).strip() for item in (value if isinstance(value, list) else str(value).split(",")))
+        items = value if isinstance(value, list) else str(value).split(",")
+        return tuple(filter(None, (str(item).strip() for item in items)))
     try:
-        return type(default)(str(value))
+        converted = type(default)(str(value).strip())
     except ValueError:
         raise DomclustError(f"{origin} must be a number like {default}, not {value!r}.") from None
+    if key in LIMITS and not LIMITS[key][0] <= converted <= LIMITS[key][1]:
+        raise DomclustError(f"{origin} must be from {LIMITS[key][0]} to {LIMITS[key][1]:,}, not {value}.")
+    return converted

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import sqlite3
+import stat
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -111,8 +112,7 @@ class Store:
         return path
 
     def permit(self, path: Path) -> None:
-        mode = self.root.stat().st_mode
-        path.chmod(mode & (0o2777 if path.is_dir() else 0o666))
+        path.chmod(self.root.stat().st_mode & (0o2777 if path.is_dir() else 0o666))
 
     @cached_property
     def _lock(self) -> "BaseFileLock":
@@ -121,13 +121,14 @@ class Store:
         return FileLock(self.root / "writer.lock", mode=self.root.stat().st_mode & 0o666)
 
     def _make_root(self) -> None:
-        if self.root.exists() and any(
-            path.name not in (SETTINGS, CATALOG, "lost+found") for path in self.root.iterdir()
-        ):
-            raise DomclustError(f"{self.root} holds other files and is not a store. Name a new or empty folder.")
         self.root.mkdir(0o700, parents=True, exist_ok=True)
-        if not self.root.stat().st_mode & 0o2000:  # a set-group-id folder was prepared for a team
-            self.root.chmod(0o700)
+        names = {path.name for path in self.root.iterdir()}
+        if CATALOG not in names and names - {SETTINGS, "lost+found"}:  # another process may have just made the store
+            raise DomclustError(f"{self.root} holds other files and is not a store. Name a new or empty folder.")
+        mode = stat.S_IMODE(self.root.stat().st_mode)
+        private = mode & (0o2770 if mode & stat.S_ISGID else 0o700)  # a set-group-id folder was prepared for a team
+        if private != mode and self.root.stat().st_uid == os.geteuid():
+            self.root.chmod(private)
 
 
 @contextmanager
