@@ -38,10 +38,10 @@ def fit(
     history: list[float] = []
     torch.manual_seed(options.seed)  # for dropout, and the loss's own weights
     generator = Generator().manual_seed(options.seed)
+    network.train()
     loss = kind(Task(network, bags, labels, options, generator)).to(weights[0].device)
     weights += loss.parameters()
     descent = optimiser(weights) if optimiser else torch.optim.Adam(weights, options.rate, fused=True)
-    network.train()
     for step in range(1, options.steps + 1):
         value = loss(sampler(generator))
         if not value.isfinite():

@@ -36,6 +36,12 @@ class Loss(nn.Module):
         first, second = self.task.bags.take(rows).halves(self.task.generator)
         return self.task.network(first), self.task.network(second)
 
+    @torch.no_grad()
+    def peek(self, rows: Tensor) -> Tensor:
+        """Vectors as the loss sees them: outside training, a network may add parts that are not learnt."""
+        vectors: Tensor = self.task.network(self.task.bags.take(rows))
+        return vectors.cpu()
+
     def labelled(self, rows: Tensor) -> tuple[Tensor, Tensor]:
         """The vectors and classes of those bags that have a label."""
         rows = rows[self.task.labels[rows] >= 0]

@@ -5,7 +5,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from domclust.embedding.losses.base import Loss, Task
-from domclust.embedding.ragged import embed
 
 
 class Classification(Loss):
@@ -13,7 +12,7 @@ class Classification(Loss):
 
     def __init__(self, task: Task) -> None:
         super().__init__(task)
-        width = embed(task.network, task.bags.take(torch.arange(1))).shape[1]
+        width = self.peek(torch.arange(1)).shape[1]
         self.head = nn.Linear(width, int(task.labels.max()) + 1)
         nn.init.xavier_uniform_(self.head.weight)
         nn.init.zeros_(self.head.bias)

@@ -6,7 +6,6 @@ from torch.nn import functional
 
 from domclust.embedding.losses.base import TINY, Loss, Task, squared_distances
 from domclust.embedding.partition import kmeans, self_tuning_spectral
-from domclust.embedding.ragged import embed
 
 INDEXED = 256  # the most bags of a class that a refresh looks at
 
@@ -50,7 +49,7 @@ class Magnet(Loss):
         for label in task.labels[task.labels >= 0].unique():
             rows = (task.labels == label).nonzero()[:, 0]
             rows = rows[torch.randperm(len(rows), generator=task.generator)[:INDEXED]]
-            vectors = embed(task.network, task.bags.take(rows))
+            vectors = self.peek(rows)
             if task.options.index == "spectral":
                 clusters = self_tuning_spectral(vectors.numpy())
             else:
