@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from domclust.cli import export, labels, search, verdicts
+from domclust.cli import experiment, export, labels, rules, search, verdicts
 from domclust.cli.output import Output
 from domclust.errors import DomclustError, StoreBusyError
 
@@ -26,6 +26,8 @@ label.add_typer(labels.app)
 label.add_typer(verdicts.app)
 app.add_typer(search.app)
 app.add_typer(export.app)
+app.add_typer(rules.app)
+app.add_typer(experiment.app)
 
 
 def main() -> None:

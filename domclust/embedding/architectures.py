@@ -2,4 +2,6 @@
 
 ARCHITECTURES = {
     "default": "network:TraitNetwork",
+    "thesis": "thesis:ThesisNetwork",
+    "mean": "thesis:MeanModel",
 }
