@@ -11,3 +11,7 @@ class UsageError(DomclustError):
 
 class StoreBusyError(DomclustError):
     exit_code = 75  # EX_TEMPFAIL: cron wrappers try again
+
+
+class DivergedError(DomclustError):
+    """Training met a loss that is not a number."""

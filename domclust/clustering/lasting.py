@@ -3,11 +3,25 @@
 import numpy as np
 import polars as pl
 
-from domclust.clustering.linkage import THRESHOLD, dots, group_means
-from domclust.embedding.neighbours import Rows, Vectors
+from domclust.clustering.linkage import THRESHOLD, dots, group_means, link
+from domclust.embedding.neighbours import Rows, Vectors, nearest
+from domclust.embedding.points import Points
 
 SLACK = 0.15  # staying in a cluster takes less than joining it, or domains at its edge would come and go
 Event = tuple[str, int, int | None, int]  # its name, the cluster, the other cluster if any, and the cluster's size
+
+
+def recluster(points: Points, old: Rows, next_id: int, changed: Rows | None = None) -> tuple[Rows, list[Event], int]:
+    """As `lasting_ids`, starting from the `old` clusters. With `changed`, only those rows and what is near them move."""
+    rows = np.arange(len(old))
+    if changed is not None:
+        near = np.union1d(changed, nearest(points.decode(changed), points.vectors, 4)[1]) if len(changed) else changed
+        rows = np.union1d(near, np.flatnonzero(np.isin(old, old[near]) & (old > 0)))
+    groups = np.where(old > 0, old, -1 - np.arange(len(old)))
+    if len(rows):
+        vectors = points.vectors if len(rows) == len(old) else points.decode(rows)
+        groups[rows] = next_id + link(vectors, surviving_groups(vectors, old[rows]) if old[rows].any() else None)
+    return lasting_ids(np.unique(groups, return_inverse=True)[1], old, next_id)
 
 
 def surviving_groups(vectors: Vectors, ids: Rows) -> Rows:

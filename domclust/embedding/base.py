@@ -16,6 +16,7 @@ class DomainNetwork(nn.Module, ABC):
     """Called with its own kind of bags, it returns a vector for each. Its state_dict holds all that it learnt."""
 
     training_defaults = Training()
+    sketched = 0  # the last columns of its vectors that are not learnt
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         super().__init__()

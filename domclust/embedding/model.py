@@ -13,7 +13,7 @@ from domclust.embedding.base import DomainNetwork, network_class
 from domclust.embedding.encoded import Encoded
 from domclust.embedding.neighbours import Vectors, unit
 from domclust.embedding.options import Training
-from domclust.embedding.points import Points
+from domclust.embedding.points import DEPTH, Points
 from domclust.embedding.ragged import embed
 from domclust.embedding.training import fit
 from domclust.embedding.traits import Traits, find_traits
@@ -38,9 +38,14 @@ class Model:
         matrix = self.vocabulary.encode(traits or find_traits(connections))
         domains = Encoded(connections, matrix, self.vocabulary)
         vectors = unit(embed(self.network, self.network.bags(domains)).numpy() - self.centre)
-        urls = connections.group_by("domain", maintain_order=True).agg(urls=pl.struct("host", "path").n_unique())
-        variety = urls["urls"].cast(pl.Float32).to_numpy()
-        return Points(vectors.astype(np.float16), *unit_rows(domains.summary), variety, self.vocabulary.families)
+        urls = connections.group_by("domain", maintain_order=True).agg(
+            variety=pl.struct("host", "path").n_unique(),
+            blind=((pl.col("path").fill_null("/") == "/") & pl.col("query").is_null()).mean(),
+        )
+        weighted, evidence = unit_rows(domains.summary)
+        depth = urls.with_columns(evidence=evidence).select(pl.col(DEPTH).cast(pl.Float32)).to_numpy(order="c")
+        learnt = vectors.shape[1] - self.network.sketched
+        return Points(vectors.astype(np.float16), weighted, depth, self.vocabulary.families, learnt)
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         weights = {f"network.{name}": value.cpu().numpy() for name, value in self.network.state_dict().items()}

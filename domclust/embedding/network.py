@@ -51,6 +51,7 @@ class TraitBags(Bags):
 
 class TraitNetwork(DomainNetwork):
     training_defaults = Training(steps=100, batch=256, rate=3e-3, temperature=0.3)
+    sketched = SKETCH
     traits: Tensor
     tokens: Tensor
     explained: Tensor

@@ -1,7 +1,7 @@
 """Embedded domains. Each has a learnt vector, which generalises, and its weighted traits, which are exact."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,40 +10,49 @@ from scipy.sparse import csr_array, vstack
 
 from domclust.embedding.neighbours import Rows, Vectors
 
+# How much a domain's traffic says: the length of its trait vector before scaling, the distinct URLs in its sample,
+# and the share of that sample whose URL has no more than a host.
+DEPTH = ("evidence", "variety", "blind")
+
 
 @dataclass(frozen=True)
 class Points:
     stored: NDArray[np.float16]  # unit rows
     traits: csr_array  # unit rows
-    evidence: Vectors  # the length of each trait vector before scaling: how much the domain's traffic says
-    variety: Vectors  # the distinct URLs in its sample
+    depth: Vectors  # by DEPTH
     families: NDArray[np.uint8]  # of each column of `traits`
+    learnt: int  # how many of a vector's first columns the network learnt; the rest is a noisy sketch of the traits
 
     def __len__(self) -> int:
         return len(self.stored)
 
     @cached_property
     def vectors(self) -> Vectors:
-        return widen(self.stored)
+        return np.asarray(self.stored, np.float32)
+
+    def decode(self, rows: Rows, width: int | None = None) -> Vectors:
+        """Some rows of `vectors`, without converting all."""
+        return np.asarray(self.stored[rows, :width], np.float32)
 
     def take(self, rows: Rows | slice) -> "Points":
-        return Points(self.stored[rows], self.traits[rows], self.evidence[rows], self.variety[rows], self.families)
+        return replace(self, stored=self.stored[rows], traits=self.traits[rows], depth=self.depth[rows])
 
-    def similarity(self, others: "Points") -> Vectors:
-        """These by a few others: the mean of the cosines of the vectors and of the traits."""
-        overlap = self.traits @ others.traits.T if len(others) > 1 else self.traits @ others.traits.T.toarray()
-        return np.asarray(self.vectors @ others.vectors.T + overlap) / 2
+    def similarity(self, other: "Points") -> Vectors:
+        """Each of these to the mean of `other`: the mean of the cosines of the vectors and of the traits."""
+        return np.asarray(self.vectors @ other.vectors.mean(0) + self.traits @ other.traits.mean(0)) / 2
+
+    @staticmethod
+    def none() -> "Points":
+        depth = np.zeros((0, len(DEPTH)), np.float32)
+        return Points(
+            np.zeros((0, 1), np.float16), csr_array((0, 0), dtype=np.float32), depth, np.zeros(0, np.uint8), 1
+        )
 
     @staticmethod
     def join(parts: Sequence["Points"]) -> "Points":
-        return Points(
-            np.concatenate([part.stored for part in parts]),
-            vstack([part.traits for part in parts], format="csr"),
-            np.concatenate([part.evidence for part in parts]),
-            np.concatenate([part.variety for part in parts]),
-            parts[0].families,
+        return replace(
+            parts[0],
+            stored=np.concatenate([part.stored for part in parts]),
+            traits=vstack([part.traits for part in parts], format="csr"),
+            depth=np.concatenate([part.depth for part in parts]),
         )
-
-
-def widen(halves: NDArray[np.float16]) -> Vectors:
-    return np.asarray(halves, np.float32)

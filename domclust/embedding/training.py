@@ -8,7 +8,7 @@ from torch import Generator, Tensor, nn
 from domclust.embedding.losses.base import Task, loss_class
 from domclust.embedding.options import Training
 from domclust.embedding.ragged import Bags
-from domclust.errors import DomclustError
+from domclust.errors import DivergedError, DomclustError
 
 Sampler = Callable[[Generator], Tensor]  # draws the row numbers of a batch
 
@@ -45,7 +45,7 @@ def fit(
     for step in range(1, options.steps + 1):
         value = loss(sampler(generator))
         if not value.isfinite():
-            raise DomclustError(f"Training diverged at step {step}. Try another seed or loss.")
+            raise DivergedError(f"Training diverged at step {step}. Try another seed or loss.")
         descent.zero_grad()
         value.backward()
         descent.step()

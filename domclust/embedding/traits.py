@@ -20,8 +20,14 @@ class Traits:
     offsets: NDArray[np.int64]  # where each domain's connections begin
 
 
+def with_totals(sample: pl.DataFrame, domains: pl.DataFrame) -> pl.DataFrame:
+    """The sampled connections of `domains`, in order of domain and client, each with its domain's totals."""
+    totals = domains.select("domain", domain_clients="clients", domain_connections="connections", beacon="beacon")
+    return sample.join(totals, on="domain", maintain_order="left").sort("domain", "client", maintain_order=True)
+
+
 def find_traits(connections: pl.DataFrame) -> Traits:
-    """`connections` is flat and grouped by domain, with the domain's totals in `domain_clients` and `domain_connections`."""
+    """`connections` are as `with_totals` gives them."""
     values = with_tokens(connections.lazy()).select(**{name: family.values for name, family in FAMILIES.items()})
     rows, columns, keys, count = [], [], [], 0
     for column in values.collect():

@@ -16,7 +16,7 @@ class Settings:
     architecture: str = "default"
     seed: int = 0
     device: str = "auto"
-    min_confidence: float = 0.9
+    min_confidence: float = 0.8
     wait: float = 0.0
     local_networks: tuple[str, ...] = ()
     ignore_domains: tuple[str, ...] = ()

@@ -19,10 +19,10 @@ if TYPE_CHECKING:
 class State:
     model: str
     generation: int  # of the traffic that it covers
-    ignored: list[str]  # the ignore lists that it was made with
+    ignored: list[list[str]]  # the ignore lists that it was made with
     table: int = 0  # the numbers of its two folders
     points: int = 0
-    clustered: str | None = None  # the method, once every domain has been through it under this model
+    clustered: bool = False  # under this model
 
 
 def read_state(store: Store) -> State | None:
@@ -51,9 +51,11 @@ def read_points(store: Store, state: State) -> "Points":
 
     from domclust.embedding.points import Points
 
-    names = ("vectors", "weights", "traits", "offsets", "evidence", "variety", "families")
-    vectors, weights, traits, offsets, *rest = (read_array(store, state, name) for name in names)
-    return Points(vectors, csr_array((weights, traits, offsets), shape=(len(vectors), len(rest[-1]))), *rest)
+    names = ("vectors", "weights", "traits", "offsets", "depth", "families", "learnt")
+    vectors, weights, traits, offsets, *rest, learnt = (read_array(store, state, name) for name in names)
+    return Points(
+        vectors, csr_array((weights, traits, offsets), shape=(len(vectors), len(rest[-1]))), *rest, learnt.item()
+    )
 
 
 def write_space(store: Store, state: State, table: pl.DataFrame, points: "Points | None" = None) -> State:
@@ -67,8 +69,8 @@ def write_space(store: Store, state: State, table: pl.DataFrame, points: "Points
         if points is not None:
             (folder := staging / "points").mkdir()
             traits = {"weights": points.traits.data, "traits": points.traits.indices, "offsets": points.traits.indptr}
-            facts = {"evidence": points.evidence, "variety": points.variety, "families": points.families}
-            for name, array in ({"vectors": points.stored} | traits | facts).items():
+            facts = {"depth": points.depth, "families": points.families}
+            for name, array in ({"vectors": points.stored, "learnt": [points.learnt]} | traits | facts).items():
                 np.save(folder / name, array)
             store.publish(folder, f"space/points-{number}")
     return State(**asdict(state) | {"table": number} | ({} if points is None else {"points": number}))
