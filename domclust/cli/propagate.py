@@ -107,5 +107,6 @@ def _summarise(call: Call, domains: "pl.DataFrame") -> None:
         call.out.say(f"Unknown: {display(reasons)}. Next: domclust label next")
     if doubted := domains.filter("contradicted")["domain"].to_list():
         call.out.note(
-            f"Their neighbours contradict the verdicts on {few(doubted)}, which were not spread. Check them with: domclust show DOMAIN"
+            f"Their neighbours contradict the verdicts on {few(doubted)}, which were not spread. "
+            "Check them with: domclust show DOMAIN"
         )

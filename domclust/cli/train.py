@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from enum import StrEnum
+from itertools import pairwise
 from typing import Annotated, Any
 
 import typer
@@ -56,9 +57,9 @@ def train(
     result = train(call.store(), TrainOptions(loss, architecture, seed, device, days, tuning, force), call.out)
     call.out.json([asdict(result)])
     if result.promoted:
-        start = f", starting from model {result.warm_start}" if result.warm_start else ""
+        start = f", from {result.warm_start}" if result.warm_start else ""
         call.out.say(
-            f"Model {result.model}: {result.loss} loss, {result.domains:,} domains, {result.verdicts:,} verdicts{start}."
+            f"Model {result.model}: {result.loss}, {result.domains:,} domains, {result.verdicts:,} verdicts{start}."
         )
         call.out.say("Next: domclust cluster")
 
@@ -90,7 +91,7 @@ def rollback(
     store = call.store()
     if model is None:
         found = list_models(store)
-        model = next((older["model"] for newer, older in zip(found, found[1:], strict=False) if newer["current"]), None)
+        model = next((older["model"] for newer, older in pairwise(found) if newer["current"]), None)
     if model is None:
         raise DomclustError("No earlier model is kept. To see them: domclust models list")
     from domclust.steps.train import roll_back

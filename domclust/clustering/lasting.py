@@ -12,7 +12,7 @@ Event = tuple[str, int, int | None, int]  # its name, the cluster, the other clu
 
 
 def recluster(points: Points, old: Rows, next_id: int, changed: Rows | None = None) -> tuple[Rows, list[Event], int]:
-    """As `lasting_ids`, starting from the `old` clusters. With `changed`, only those rows and what is near them move."""
+    """As `lasting_ids`, starting from the `old` clusters. With `changed`, only those rows and their nearest move."""
     rows = np.arange(len(old))
     if changed is not None:
         near = np.union1d(changed, nearest(points.decode(changed), points.vectors, 4)[1]) if len(changed) else changed

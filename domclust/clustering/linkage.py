@@ -26,8 +26,8 @@ def link(vectors: Vectors, groups: Rows | None = None, threshold: float = THRESH
         if len(means) < 2:
             break
         if number % SEARCH_EVERY == 0:
-            similarity, right = (found.ravel() for found in nearest_others(means, CANDIDATES))
-            left = np.arange(len(means)).repeat(len(right) // len(means))
+            similarity, right = nearest_others(means, CANDIDATES)
+            left, right, similarity = np.arange(len(means)).repeat(right.shape[1]), right.ravel(), similarity.ravel()
         joined = _join(len(means), left, right, similarity, level)
         grown = np.bincount(joined) > 1
         labels, means = joined[labels], group_means(means, joined, sizes)

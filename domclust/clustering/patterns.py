@@ -30,8 +30,8 @@ def url_patterns(urls: Sequence[Url]) -> Iterator[str]:
     routed = [url for url in urls if (url.path or "/") != "/" or url.query]
     if not routed:
         return
-    alike = _commonest(routed, lambda url: ((url.path or "/").count("/"), _extension(url), bool(url.query)))
-    alike = _agreeing(alike, lambda url: url.path)
+    shaped = _commonest(routed, lambda url: ((url.path or "/").count("/"), _extension(url), bool(url.query)))
+    alike = _agreeing(shaped, lambda url: url.path)
     columns = list(zip(*((url.path or "/").split("/")[1:] for url in alike), strict=True))
     if len(columns) <= MAX_SEGMENTS:
         folders = "".join(f"/{_general(alike, column)}" for column in columns[:-1])

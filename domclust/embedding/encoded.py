@@ -26,7 +26,7 @@ class Encoded:
         return runs(self.connections["domain"])
 
     @cached_property
-    def summary(self) -> csr_array:
+    def weighted(self) -> tuple[csr_array, NDArray[np.float32]]:
         return self.vocabulary.summarise(self.matrix, self.offsets)
 
     def only(self, domains: pl.Series) -> "Encoded":

@@ -10,6 +10,7 @@ import polars as pl
 
 PARTS = ("host", "path", "query", "request", "flow")
 CLASSES = (("a", "[a-z]"), ("A", "[A-Z]"), ("0", "[0-9]"), ("_", "[^A-Za-z0-9]"), ("x", "^[0-9a-fA-F]{6,}$"))
+KINDS: int = 2 ** len(CLASSES)
 EXTENSION = r"\.[A-Za-z0-9]{1,5}$"
 item = pl.element()
 
@@ -33,7 +34,7 @@ def length(text: pl.Expr) -> pl.Expr:
 
 
 def shape(text: pl.Expr) -> pl.Expr:
-    return length(text) * 2 ** len(CLASSES) + kind(text)
+    return length(text) * KINDS + kind(text)
 
 
 def log_bin(number: pl.Expr, per_doubling: float, shift: float = 0.0) -> pl.Expr:
@@ -70,7 +71,7 @@ def with_tokens(connections: pl.LazyFrame) -> pl.LazyFrame:
             values=pl.col("parameters").list.eval(shape(item.str.splitn("=", 2).struct[1].fill_null(""))),
         )
         .with_columns(shapes=pl.col("stems").list.eval(shape(item)))
-        .with_columns(kinds=pl.col("shapes").list.eval((item % 2 ** len(CLASSES)).cast(pl.String)))
+        .with_columns(kinds=pl.col("shapes").list.eval((item % KINDS).cast(pl.String)))
     )
 
 
@@ -114,9 +115,7 @@ def _families() -> dict[str, Family]:
         "parameter name": Family("query", c("keys")),
         "parameter names": Family("query", c("keys").list.join("&")),
         "value shape": Family("query", c("values")),
-        "query shape": Family(
-            "query", c("values").list.eval((item % 2 ** len(CLASSES)).cast(pl.String)).list.join("&")
-        ),
+        "query shape": Family("query", c("values").list.eval((item % KINDS).cast(pl.String)).list.join("&")),
         "query length": Family("query", joined(c("parameters").list.len(), length(c("query")))),
         "method": Family("request", c("method"), optional=True),
         "status": Family("request", c("status"), optional=True),

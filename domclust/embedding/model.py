@@ -17,7 +17,7 @@ from domclust.embedding.points import DEPTH, Points
 from domclust.embedding.ragged import embed
 from domclust.embedding.training import fit
 from domclust.embedding.traits import Traits, find_traits
-from domclust.embedding.vocabulary import Vocabulary, fit_vocabulary, unit_rows
+from domclust.embedding.vocabulary import Vocabulary, fit_vocabulary
 from domclust.errors import UsageError
 
 TRAINING_DOMAINS = 8_000  # a run of training sees no more than a few passes over this many
@@ -42,7 +42,7 @@ class Model:
             variety=pl.struct("host", "path").n_unique(),
             blind=((pl.col("path").fill_null("/") == "/") & pl.col("query").is_null()).mean(),
         )
-        weighted, evidence = unit_rows(domains.summary)
+        weighted, evidence = domains.weighted
         depth = urls.with_columns(evidence=evidence).select(pl.col(DEPTH).cast(pl.Float32)).to_numpy(order="c")
         learnt = vectors.shape[1] - self.network.sketched
         return Points(vectors.astype(np.float16), weighted, depth, self.vocabulary.families, learnt)

@@ -21,8 +21,9 @@ def nearest(queries: Vectors, base: Vectors, count: int) -> tuple[Vectors, Rows]
     cells = faiss.Kmeans(base.shape[1], int(len(base) ** 0.5), niter=4, spherical=True)
     cells.cp.min_points_per_centroid, cells.cp.max_points_per_centroid = 1, 40
     cells.train(base)
-    probed = exact(queries, cells.centroids, PROBES)[1]
-    homes = probed[:, 0] if queries is base else exact(base, cells.centroids, 1)[1][:, 0]
+    centres = np.asarray(cells.centroids)
+    probed = exact(queries, centres, PROBES)[1]
+    homes = probed[:, 0] if queries is base else exact(base, centres, 1)[1][:, 0]
     similarities = np.full((probed.size, count), -2, np.float32)
     rows = np.zeros((probed.size, count), np.int64)
     for members, visits in zip(groups(homes, cells.k), groups(probed.ravel(), cells.k), strict=True):

@@ -23,8 +23,8 @@ from domclust.embedding.basis import principal_traits, project, rotation, sketch
 from domclust.embedding.encoded import Encoded
 from domclust.embedding.families import FAMILIES, PARTS
 from domclust.embedding.options import Training
-from domclust.embedding.ragged import Bags, Pool, gather, offsets_of, owners
-from domclust.embedding.vocabulary import Vocabulary, unit_rows
+from domclust.embedding.ragged import Bags, Pool, offsets_of, owners
+from domclust.embedding.vocabulary import Vocabulary
 from domclust.logs.columns import FLOW_FEATURES
 
 WIDTH, SKETCH, TOKEN, HIDDEN = 96, 160, 16, 24
@@ -34,19 +34,23 @@ DROPOUT = 0.3
 @dataclass(frozen=True)
 class TraitBags(Bags):
     rows: Tensor  # each instance's row in `connections` and `source`
-    connections: Tensor  # the pooled traits of each part, and the flow features
+    connections: Tensor  # the pooled traits of each part, the flow features, and which of them are missing
     clients: Tensor
     source: Encoded
-    summary: csr_array  # bags by traits
+    domains: Tensor | None  # each bag's domain in `source`, while the bags are whole
 
     def regroup(self, items: Tensor, offsets: Tensor) -> Self:
-        rows = self.rows[items]
-        summary = self.source.vocabulary.summarise(self.source.matrix[rows.cpu().numpy()], offsets.cpu().numpy())
-        return replace(self, offsets=offsets, rows=rows, summary=unit_rows(summary)[0])
+        return replace(self, offsets=offsets, rows=self.rows[items], domains=None)
 
     def take(self, rows: Tensor) -> Self:
-        items, offsets = gather(self.offsets, rows)
-        return replace(self, offsets=offsets, rows=self.rows[items], summary=self.summary[rows.cpu().numpy()])
+        return replace(super().take(rows), domains=None if self.domains is None else self.domains[rows.cpu()])
+
+    def summary(self) -> csr_array:
+        """Bags by weighted traits, in unit rows."""
+        if self.domains is not None:
+            return self.source.weighted[0][self.domains.numpy()]
+        traits = self.source.matrix[self.rows.cpu().numpy()]
+        return self.source.vocabulary.summarise(traits, self.offsets.cpu().numpy())[0]
 
 
 class TraitNetwork(DomainNetwork):
@@ -62,8 +66,7 @@ class TraitNetwork(DomainNetwork):
         self.register_buffer("tokens", torch.zeros(len(vocabulary.keys), TOKEN))
         self.register_buffer("explained", torch.zeros(WIDTH, SKETCH))
         self.sketcher = sketcher(vocabulary.keys, SKETCH)
-        self.empty_parts = nn.Parameter(torch.zeros(len(PARTS), HIDDEN))
-        self.connection = nn.Linear(len(PARTS) * TOKEN + 2 * len(FLOW_FEATURES), HIDDEN)
+        self.connection = nn.Linear(len(PARTS) * (TOKEN + 1) + 2 * len(FLOW_FEATURES), HIDDEN)
         self.client_pool, self.domain_pool = Pool(HIDDEN), Pool(HIDDEN)
         self.client = nn.Sequential(nn.Linear(self.client_pool.width, HIDDEN), nn.ReLU())
         self.hidden = nn.Linear(WIDTH + self.domain_pool.width, 128)
@@ -72,7 +75,7 @@ class TraitNetwork(DomainNetwork):
         nn.init.zeros_(self.last.bias)
 
     def start(self, domains: Encoded, previous: DomainNetwork | None) -> None:
-        traits = principal_traits(unit_rows(domains.summary)[0], WIDTH)
+        traits = principal_traits(domains.weighted[0], WIDTH)
         tokens = traits[:, :TOKEN]
         if isinstance(previous, TraitNetwork):  # turn today's directions to yesterday's, so that its layers still fit
             _, new, old = np.intersect1d(self.vocabulary.keys, previous.vocabulary.keys, return_indices=True)
@@ -93,33 +96,32 @@ class TraitNetwork(DomainNetwork):
         by_part = (self.vocabulary.weights[matrix.indices] / 2, matrix.indices, starts)
         parts = project(csr_array(by_part, shape=(len(starts) - 1, matrix.shape[1])), self.tokens)
         flow = domains.connections.select(pl.col(FLOW_FEATURES).cast(pl.Float32).clip(0).log1p() / 16).to_torch()
-        connections = torch.cat([parts.view(len(flow), -1).cpu(), flow.nan_to_num(), flow.isnan() / 10], 1)
+        # The layer's weights for these flags are the learnt vectors of an empty part and of a missing feature.
+        missing = torch.cat([torch.from_numpy(np.diff(starts) == 0).view(len(flow), -1), flow.isnan()], 1)
+        connections = torch.cat([parts.view(len(flow), -1).cpu(), flow.nan_to_num(), missing / 10], 1)
         clients = torch.tensor(domains.connections["client"].rle_id().to_numpy().astype(np.int64))
         tensors = (torch.tensor(domains.offsets), torch.arange(len(flow)), connections, clients)
         offsets, rows, connections, clients = (tensor.to(device) for tensor in tensors)
-        return TraitBags(offsets, rows, connections, clients, domains, unit_rows(domains.summary)[0])
+        return TraitBags(offsets, rows, connections, clients, domains, torch.arange(len(offsets) - 1))
 
     def forward(self, bags: TraitBags) -> Tensor:
-        summary = bags.summary
+        summary = bags.summary()
         if self.training:
-            summary = summary.copy()
             summary.data *= (torch.rand(summary.nnz) > DROPOUT).numpy()
         direct = project(summary, self.traits)
         size = direct.norm(dim=1, keepdim=True).clamp(min=1e-6)
         hidden = self.hidden(torch.cat([3 * direct / size, 0.3 * self._deep(bags)], 1)).relu()
-        learnt = direct + size * self.last(hidden) / 3
+        learnt: Tensor = direct + size * self.last(hidden) / 3
         if self.training:
             return learnt
         sketch = torch.from_numpy((summary @ self.sketcher).toarray()).to(direct.device) - direct @ self.explained
         return functional.normalize(torch.cat([learnt, sketch], 1))
 
     def _deep(self, bags: TraitBags) -> Tensor:
-        connections = bags.connections[bags.rows]
-        empty = (connections[:, : len(PARTS) * TOKEN].view(-1, len(PARTS), TOKEN) == 0).all(2)
-        connections = (self.connection(connections) + empty.float() @ self.empty_parts).relu()
+        connections = self.connection(bags.connections.index_select(0, bags.rows)).relu()
         span = len(bags.clients)
         pairs, order = (owners(bags.offsets) * span + bags.clients[bags.rows]).sort(stable=True)
-        pairs, sizes = pairs.unique_consecutive(return_counts=True)
+        pairs, sizes = torch.unique_consecutive(pairs, return_counts=True)
         clients = self.client(self.client_pool(connections, offsets_of(sizes), order))
         pooled: Tensor = self.domain_pool(clients, offsets_of((pairs // span).bincount(minlength=len(bags))))
         return pooled

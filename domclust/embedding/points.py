@@ -39,7 +39,7 @@ class Points:
 
     def similarity(self, other: "Points") -> Vectors:
         """Each of these to the mean of `other`: the mean of the cosines of the vectors and of the traits."""
-        return np.asarray(self.vectors @ other.vectors.mean(0) + self.traits @ other.traits.mean(0)) / 2
+        return np.asarray((self.vectors @ other.vectors.mean(0) + self.traits @ other.traits.mean(0)) / 2)
 
     @staticmethod
     def none() -> "Points":

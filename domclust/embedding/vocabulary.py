@@ -37,15 +37,20 @@ class Vocabulary:
         columns = places[known].astype(np.int32)[matrix.indices]
         return csr_array((matrix.data, columns, matrix.indptr), shape=(matrix.shape[0], len(self.keys)))
 
-    def summarise(self, connections: csr_array, offsets: NDArray[np.int64]) -> csr_array:
-        """Bags by weighted traits. A family with many traits in a bag is damped, so that none drowns the others."""
+    def summarise(self, connections: csr_array, offsets: NDArray[np.int64]) -> tuple[csr_array, NDArray[np.float32]]:
+        """Bags by weighted traits, in unit rows, and each row's length before it was scaled.
+
+        A family with many traits in a bag is damped, so that none drowns the others.
+        """
         summary = shares(connections, offsets)
         summary.data **= SHARE_POWER
         groups = np.arange(len(offsets) - 1).repeat(np.diff(summary.indptr)) * len(FAMILIES)
         groups += self.families[summary.indices]
         damping = np.bincount(groups, summary.data**2).clip(1).astype(np.float32) ** -0.25
         summary.data *= self.weights[summary.indices] * damping[groups]
-        return summary
+        lengths = np.sqrt(csr_array((summary.data**2, summary.indices, summary.indptr), shape=summary.shape).sum(1))
+        summary.data /= lengths.clip(1e-9).repeat(np.diff(summary.indptr))
+        return summary, lengths
 
 
 def shares(connections: csr_array, offsets: NDArray[np.int64]) -> csr_array:
@@ -81,10 +86,3 @@ def _families_of(summary: csr_array, families: NDArray[np.uint8]) -> NDArray[np.
     has = np.zeros((summary.shape[0], len(FAMILIES)), bool)
     has[np.arange(len(has)).repeat(np.diff(summary.indptr)), families[summary.indices]] = True
     return has
-
-
-def unit_rows(summary: csr_array) -> tuple[csr_array, NDArray[np.float32]]:
-    """The rows scaled to length 1, and their lengths before."""
-    lengths = np.sqrt(csr_array((summary.data**2, summary.indices, summary.indptr), shape=summary.shape).sum(1))
-    scaled = summary.data / lengths.clip(1e-9).repeat(np.diff(summary.indptr))
-    return csr_array((scaled, summary.indices, summary.indptr), shape=summary.shape), lengths

@@ -55,7 +55,8 @@ def similar_clients(store: Store, client: str, count: int = 10, observer: Observ
 def cluster_clients(store: Store, mixture: MixtureOptions | None = None, observer: Observer = SILENT) -> pl.DataFrame:
     """A row a client. The clusters are named c1, c2, ... by size, unlike those of domains, and do not last."""
     clients = _clients(store, observer)
-    groups = mixture_clusters(clients.vectors, mixture) if mixture else link(clients.vectors, threshold=THRESHOLD)
+    vectors = clients.vectors
+    groups = mixture_clusters(vectors, mixture).astype(np.int64) if mixture else link(vectors, threshold=THRESHOLD)
     ids = lasting_ids(groups, np.zeros_like(groups), 1)[0]
     members = csr_array(
         (np.ones(len(groups), np.float32), (groups, np.arange(len(groups)))), shape=(len(groups) + 1, len(groups))

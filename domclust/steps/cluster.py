@@ -17,7 +17,7 @@ METHODS = ("linkage", "em")
 def cluster(
     store: Store, method: str = "linkage", mixture: MixtureOptions = DEFAULT, observer: Observer = SILENT
 ) -> pl.DataFrame:
-    """A row a domain, the largest cluster first: domain, cluster (null for an outlier), size, and the domain's totals."""
+    """A row a domain, the largest cluster first: domain, cluster (null for an outlier), size, and totals."""
     if method not in METHODS:
         raise UsageError(f"Unknown method {method!r}. Choose from: {', '.join(METHODS)}.")
     table = _by_mixture(store, mixture, observer) if method == "em" else current_space(store, observer).table
@@ -44,7 +44,7 @@ def _by_mixture(store: Store, options: MixtureOptions, observer: Observer) -> pl
         space, state = current_space(store, observer), read_state(store)
         if state is None or space.table.is_empty():
             return space.table
-        groups = mixture_clusters(space.vectors[:, : space.points.learnt], options)
+        groups = mixture_clusters(space.vectors[:, : space.points.learnt], options).astype(int)
         ids, _, next_id = lasting_ids(groups, space.table["component"].fill_null(0).to_numpy(), next_cluster_id(store))
         table = space.table.with_columns(component=pl.Series(ids).replace(0, None))
         written = write_space(store, state, table)

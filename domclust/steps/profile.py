@@ -11,24 +11,24 @@ from domclust.store.store import Store
 TIME = pl.Datetime("us", "UTC")
 TOTALS = pl.Schema(
     {
-        "domain": pl.String,
-        "connections": pl.Int64,
-        "clients": pl.Int64,
+        "domain": pl.String(),
+        "connections": pl.Int64(),
+        "clients": pl.Int64(),
         "first_seen": TIME,
         "last_seen": TIME,
-        "bytes_up": pl.Int64,
+        "bytes_up": pl.Int64(),
     }
 )
 # `embedded` is the number of connections that the domain had when it got its vector. `component` is its cluster under
 # `cluster --method em`.
 DERIVED = pl.Schema(
     {
-        "beacon": pl.Float64,
-        "period": pl.Float64,
-        "anomaly": pl.Float64,
-        "embedded": pl.Int64,
-        "cluster": pl.Int64,
-        "component": pl.Int64,
+        "beacon": pl.Float64(),
+        "period": pl.Float64(),
+        "anomaly": pl.Float64(),
+        "embedded": pl.Int64(),
+        "cluster": pl.Int64(),
+        "component": pl.Int64(),
     }
 )
 NO_DOMAINS = pl.DataFrame(schema=TOTALS | DERIVED)

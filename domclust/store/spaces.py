@@ -1,7 +1,7 @@
 """The space: every stored domain's totals, cluster and embedding under one model. All of it can be recomputed."""
 
 import shutil
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -52,9 +52,13 @@ def read_points(store: Store, state: State) -> "Points":
     from domclust.embedding.points import Points
 
     names = ("vectors", "weights", "traits", "offsets", "depth", "families", "learnt")
-    vectors, weights, traits, offsets, *rest, learnt = (read_array(store, state, name) for name in names)
+    vectors, weights, traits, offsets, depth, families, learnt = (read_array(store, state, name) for name in names)
     return Points(
-        vectors, csr_array((weights, traits, offsets), shape=(len(vectors), len(rest[-1]))), *rest, learnt.item()
+        vectors,
+        csr_array((weights, traits, offsets), shape=(len(vectors), len(families))),
+        depth,
+        families,
+        learnt.item(),
     )
 
 
@@ -68,12 +72,18 @@ def write_space(store: Store, state: State, table: pl.DataFrame, points: "Points
         store.publish(folder, f"space/table-{number}")
         if points is not None:
             (folder := staging / "points").mkdir()
-            traits = {"weights": points.traits.data, "traits": points.traits.indices, "offsets": points.traits.indptr}
-            facts = {"depth": points.depth, "families": points.families}
-            for name, array in ({"vectors": points.stored, "learnt": [points.learnt]} | traits | facts).items():
+            traits: dict[str, Any] = {
+                "weights": points.traits.data,
+                "traits": points.traits.indices,
+                "offsets": points.traits.indptr,
+            }
+            facts: dict[str, Any] = {"depth": points.depth, "families": points.families}
+            for name, array in (
+                {"vectors": points.stored, "learnt": np.array([points.learnt])} | traits | facts
+            ).items():
                 np.save(folder / name, array)
             store.publish(folder, f"space/points-{number}")
-    return State(**asdict(state) | {"table": number} | ({} if points is None else {"points": number}))
+    return replace(state, table=number, points=state.points if points is None else number)
 
 
 def commit_space(store: Store, state: State) -> None:

@@ -11,18 +11,18 @@ from domclust.verdicts.signals import NEAR, Seeds, contradicted, signals
 
 GUESSES = pl.Schema(
     {
-        "guess": pl.String,
-        "guessed_category": pl.String,
-        "confidence": pl.Float64,
-        "category_confidence": pl.Float64,
-        "doubt": pl.String,
+        "guess": pl.String(),
+        "guessed_category": pl.String(),
+        "confidence": pl.Float64(),
+        "category_confidence": pl.Float64(),
+        "doubt": pl.String(),
         "evidence": pl.List(pl.String),
     }
 )
 
 
 def seeds_of(domains: pl.DataFrame) -> tuple[Seeds, pl.DataFrame]:
-    """From the `verdict` and `category` on record for each domain: the seeds, and the verdict and category of a class."""
+    """From each domain's `verdict` and `category` on record: the seeds, and those two for each class."""
     judged = domains.select("verdict", "category").with_row_index().drop_nulls("verdict")
     kinds = judged.select("verdict", "category").unique().sort(pl.all()).with_row_index("class")
     judged = judged.join(kinds, on=["verdict", "category"], nulls_equal=True, maintain_order="left")
@@ -82,7 +82,7 @@ def _by_mixture(
 
 
 def decide(domains: pl.DataFrame, guesses: pl.DataFrame, min_confidence: float) -> pl.DataFrame:
-    """A verdict on record always wins. A guess stands if it is confident enough, and so, separately, does its category."""
+    """A verdict on record always wins. A guess stands if it is confident enough; so, separately, its category."""
     judged = pl.col("source").is_not_null()
     stands = ~judged & (pl.col("confidence") >= min_confidence).fill_null(False)
     named = stands & (pl.col("category_confidence") >= min_confidence)

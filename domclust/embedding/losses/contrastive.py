@@ -38,21 +38,20 @@ class Contrastive(Loss):
         self.chances = similarities.clamp(min=1e-3) ** SHARPNESS  # an outlier is mostly matched with itself
         self.neighbours[:, 0] = torch.arange(len(vectors))
         self.judged = (task.labels >= 0).nonzero()[:, 0]
+        self.supervises = len(set(task.labels[self.judged].tolist())) > 1
 
     def forward(self, rows: Tensor) -> Tensor:
         task = self.task
-        loss = contrastive(self._half(rows), self._half(self._near(rows)), task.options.temperature)
-        if len(task.labels[self.judged].unique()) < 2:
+        loss = contrastive(*self._halves(rows), task.options.temperature)
+        if not self.supervises:
             return loss
         rows = self.judged[torch.randperm(len(self.judged), generator=task.generator)[:LABELLED]]
         alike = (task.labels[rows, None] == task.labels[rows]).to(loss)
-        return loss + contrastive(self._half(rows), self._half(self._near(rows, CLOSE)), LABEL_TEMPERATURE, alike)
+        return loss + contrastive(*self._halves(rows, CLOSE), LABEL_TEMPERATURE, alike)
 
-    def _near(self, rows: Tensor, among: int | None = None) -> Tensor:
-        return self.neighbours[
-            rows, torch.multinomial(self.chances[rows, :among], 1, generator=self.task.generator)[:, 0]
-        ]
-
-    def _half(self, rows: Tensor) -> Tensor:
-        vectors: Tensor = self.task.network(self.task.bags.take(rows).halves(self.task.generator)[0])
-        return vectors
+    def _halves(self, rows: Tensor, among: int | None = None) -> tuple[Tensor, Tensor]:
+        """The vectors of half of each bag, and of half of one of its nearest, which may be itself."""
+        task = self.task
+        near = self.neighbours[rows, torch.multinomial(self.chances[rows, :among], 1, generator=task.generator)[:, 0]]
+        vectors = task.network(task.bags.take(torch.cat([rows, near])).halves(task.generator)[0])
+        return vectors[: len(rows)], vectors[len(rows) :]
