@@ -30,13 +30,14 @@ NAMED = 20
 @command(app)
 def export(
     call: Call,
-    form: Annotated[Form, typer.Argument(metavar="FORMAT", case_sensitive=False, help=f"One of: {', '.join(Form)}.")],
+    form: Annotated[Form, typer.Argument(metavar="FORMAT", case_sensitive=False, help="What to write.")],
     output: Annotated[
         Path | None,
         typer.Option("--output", "-o", metavar="FILE", help="Replace this file atomically. Default: stdout."),
     ] = None,
     include: Annotated[
-        list[Include] | None, typer.Option(help="Also the rest of judged clusters, feeds, or guesses. Repeatable.")
+        list[Include] | None,
+        typer.Option(metavar="SOURCE", help="Also cluster (members not seen), feed or propagated. Repeatable."),
     ] = None,
     min_confidence: Annotated[
         float | None, typer.Option(min=0, max=1, metavar="P", help="How sure a propagated verdict must be.")

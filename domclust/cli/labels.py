@@ -10,6 +10,7 @@ from domclust.cli.call import Call, command
 from domclust.cli.options import VerdictWord, later_moment
 from domclust.cli.output import SCREEN_ROWS
 from domclust.errors import UsageError
+from domclust.store.store import Store
 
 if TYPE_CHECKING:
     from domclust.steps.labels import Judgement, Recorded
@@ -62,7 +63,7 @@ def set_(
         raise UsageError("Give either domains or --cluster ID, as in: domclust label set malicious evil.example")
     judgement = Judgement(verdict.value, category, note, expires)
     if cluster is None:
-        done = set_verdicts(call.store(create=True), read_names(names or ()), judgement, call.out)
+        done = set_verdicts(store_for_verdicts(call), read_names(names or ()), judgement, call.out)
     else:
         done = _set_cluster(call, cluster, judgement)
     what = few(done.names) if cluster is None else f"the {len(done.names):,} members of cluster {cluster}"
@@ -108,6 +109,13 @@ def unset(
         from domclust.steps.imports import drop_feed
 
         _report(call, labels.Recorded(drop_feed(call.store(), feed), []), f"Dropped the feed {feed}.")
+
+
+def store_for_verdicts(call: Call) -> Store:
+    """Verdicts may come before any traffic, but a mistyped --store must not swallow them unnoticed."""
+    if not call.path.exists():
+        call.out.note(f"Starting a new store at {call.path}.")
+    return call.store(create=True)
 
 
 def _set_cluster(call: Call, cluster: int, judgement: "Judgement") -> "Recorded":

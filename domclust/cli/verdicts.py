@@ -9,7 +9,7 @@ import typer
 
 from domclust.cli import lists
 from domclust.cli.call import Call, command
-from domclust.cli.labels import Category, Expires, Names, Note
+from domclust.cli.labels import Category, Expires, Names, Note, store_for_verdicts
 from domclust.cli.options import VerdictWord
 
 app = typer.Typer()
@@ -46,7 +46,7 @@ def import_(
     """
     from domclust.steps.imports import Defaults, import_feed, import_table
 
-    store, defaults = call.store(create=True), Defaults(verdict and verdict.value, category, note, expires)
+    store, defaults = store_for_verdicts(call), Defaults(verdict and verdict.value, category, note, expires)
     if feed is None:
         done = import_table(store, file, defaults, call.out)
     else:

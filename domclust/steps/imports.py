@@ -36,7 +36,7 @@ class Defaults:
     expires: datetime | None = None
 
     def fill(self, sheet: pl.DataFrame) -> pl.DataFrame:
-        expires = self.expires and self.expires.isoformat(timespec="seconds")
+        expires = self.expires.isoformat(timespec="seconds") if self.expires else None
         return widened(sheet, verdict=self.verdict, category=self.category, note=self.note, expires=expires)
 
 

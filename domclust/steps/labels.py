@@ -62,7 +62,8 @@ def judge_cluster(
     store: Store, cluster: int, members: Sequence[str], judgement: Judgement, shown: Collection[str] = ()
 ) -> Recorded:
     """Judge a cluster's present members, of which the analyst saw `shown`. Later members are left to propagation."""
-    log, seen = VerdictLog(store), set(shown)
+    log = VerdictLog(store)
+    seen = {*shown, *(old.name for old in log.live(members) if old.shown and old.verdict == judgement.verdict)}
     blank = _entry(log, judgement, "cluster")
     entries = [blank._replace(name=name, domain=name, cluster=cluster, shown=name in seen) for name in members]
     contrary = _contrary(log, entries)

@@ -57,7 +57,7 @@ def with_traffic(store: Store, listed: pl.DataFrame, sizes: bool) -> pl.DataFram
 def _logged(log: VerdictLog, columns: Collection[str]) -> pl.LazyFrame:
     def decoded(name: str, array: str) -> pl.Series:
         kind = pl.String if COLUMNS[name] == pl.String else pl.Int64
-        values = pl.Series(name, [array]).str.json_decode(pl.List(kind))[0].alias(name)
+        values: pl.Series = pl.Series(name, [array]).str.json_decode(pl.List(kind))[0].alias(name)
         return (values * 1_000_000 if name in TIMES else values).cast(COLUMNS[name])
 
     arrays = log.live_columns([name for name in LOGGED if name in {*columns, "domain", "source"}])

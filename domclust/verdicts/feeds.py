@@ -15,7 +15,7 @@ FEED_HEADINGS = {
     "kind": ("ioc_type",),
     **{name: HEADINGS[name] for name in ("scope", "expires", "paths")},
 }
-RANKED = re.compile(r'^"?\d+"?[,;\t|]', re.MULTILINE)
+RANKED = re.compile(r'^"?\d+"?[,;\t|][^/\n]*$', re.MULTILINE)
 SINKHOLE = r"^(?:0\.0\.0\.0|127\.0\.0\.\d+|255\.255\.255\.255|::1?|f[ef]\w\w::\S*|0)\s+"
 
 

@@ -21,7 +21,7 @@ def listed(cli, *keys):
     ],
 )
 def test_each_layout_is_recognised(cli, file, verdict, domains, hosts):
-    assert cli("label", "import", FEEDS / file, "--feed", "one").err == ""
+    assert cli("label", "import", FEEDS / file, "--feed", "one", "--quiet").err == ""
     scopes = dict.fromkeys(domains.split(), "domain") | dict.fromkeys(hosts.split(), "host")
     assert listed(cli, "verdict", "source", "scope") == {
         name: (verdict, "feed", scope) for name, scope in scopes.items()

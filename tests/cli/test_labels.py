@@ -114,6 +114,14 @@ def test_a_cluster_verdict_never_overwrites_a_single_one(cli):
     assert list(verdicts(cli)) == ["a.test"]
 
 
+def test_a_member_stays_seen_while_its_verdict_stays(cli):
+    store = Store(cli.store, create=True)
+    judge_cluster(store, 7, ["a.test"], Judgement("malicious"), ["a.test"])
+    for verdict, shown in (("malicious", True), ("legitimate", False)):
+        judge_cluster(store, 7, ["a.test", "b.test"], Judgement(verdict))
+        assert [row["shown"] for row in cli.json("label", "list")] == [shown, False]
+
+
 def test_labelling_goes_on_while_a_writer_holds_the_store(cli):
     store = Store(cli.store, create=True)
     with store.writing():
