@@ -7,7 +7,23 @@ import sys
 
 import typer
 
-from domclust.cli import cluster, experiment, export, labels, propagate, rules, search, show, train, verdicts
+from domclust.cli import (
+    alerts,
+    cluster,
+    experiment,
+    export,
+    labels,
+    propagate,
+    report,
+    review,
+    rules,
+    run,
+    search,
+    show,
+    status,
+    train,
+    verdicts,
+)
 from domclust.cli.output import Output
 from domclust.errors import DomclustError, StoreBusyError
 
@@ -22,14 +38,19 @@ label = typer.Typer(help="Record, review and spread verdicts.", no_args_is_help=
 app.add_typer(label, name="label")
 
 # One line a module, in the order of the help page: app.add_typer(MODULE.app), or label.add_typer(MODULE.app).
+app.add_typer(run.app)
 app.add_typer(train.app)
 app.add_typer(cluster.app)
+app.add_typer(status.app)
+app.add_typer(alerts.app)
 app.add_typer(show.app)
 app.add_typer(train.models, name="models")
 label.add_typer(propagate.app)
+label.add_typer(review.app)
 label.add_typer(labels.app)
 label.add_typer(verdicts.app)
 app.add_typer(search.app)
+app.add_typer(report.app)
 app.add_typer(export.app)
 app.add_typer(rules.app)
 app.add_typer(experiment.app)
