@@ -1,6 +1,7 @@
 import itertools
 import json
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -90,3 +91,36 @@ def visit(cli, tmp_path):
         cli("ingest", path)
 
     return ingest
+
+
+@pytest.fixture(scope="session")
+def sample():
+    return ROOT / "sample_data"
+
+
+@pytest.fixture(scope="session")
+def first_day_store(tmp_path_factory, sample):
+    cli = Cli(tmp_path_factory.mktemp("first_day") / "store")
+    cli("run", sample / "zeek/2026-03-02", "--verdicts", sample / "verdicts.csv", "--no-train")
+    return cli.store
+
+
+@pytest.fixture(scope="session")
+def trained_store(tmp_path_factory, sample, first_day_store):
+    cli = Cli(shutil.copytree(first_day_store, tmp_path_factory.mktemp("trained") / "store"))
+    cli("ingest", sample / "zeek", sample / "squid")
+    cli("train")
+    cli("run", sample / "zeek", "--no-train")
+    return cli.store
+
+
+@pytest.fixture
+def first_day(tmp_path, first_day_store):
+    """A private copy of the store after a run on the sample's first day, with the starting verdicts."""
+    return Cli(shutil.copytree(first_day_store, tmp_path / "first_day"))
+
+
+@pytest.fixture
+def trained(tmp_path, trained_store):
+    """A private copy of the store after both days of the sample: two models, clusters, verdicts and alerts."""
+    return Cli(shutil.copytree(trained_store, tmp_path / "trained"))

@@ -18,12 +18,19 @@ class Settings:
     device: str = "auto"
     min_confidence: float = 0.8
     wait: float = 0.0
+    stale_hours: float = 26.0
     local_networks: tuple[str, ...] = ()
     ignore_domains: tuple[str, ...] = ()
     ignore_clients: tuple[str, ...] = ()
 
 
-LIMITS = {"days": (1, 36_500), "seed": (0, 2**32 - 1), "min_confidence": (0, 1), "wait": (0, 10**7)}
+LIMITS = {
+    "days": (1, 36_500),
+    "seed": (0, 2**32 - 1),
+    "min_confidence": (0, 1),
+    "wait": (0, 10**7),
+    "stale_hours": (0, 10**6),
+}
 
 
 def load_settings(path: Path) -> Settings:
