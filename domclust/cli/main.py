@@ -12,6 +12,7 @@ from domclust.cli import (
     cluster,
     experiment,
     export,
+    ingest,
     labels,
     propagate,
     report,
@@ -39,6 +40,7 @@ app.add_typer(label, name="label")
 
 # One line a module, in the order of the help page: app.add_typer(MODULE.app), or label.add_typer(MODULE.app).
 app.add_typer(run.app)
+app.add_typer(ingest.app)
 app.add_typer(train.app)
 app.add_typer(cluster.app)
 app.add_typer(status.app)

@@ -1,0 +1,132 @@
+"""From parsed requests to connections: each with a domain, a client, a path and a query, and without secrets."""
+
+import ipaddress
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+import polars as pl
+
+from domclust.bags.domains import domain_of, is_address, normalise_host
+from domclust.bags.secrets import without_secrets
+from domclust.errors import DomclustError
+from domclust.logs.parse import Tally
+from domclust.logs.values import by_value
+
+MAX_URL = 64 << 10
+MAX_TOKENS = 1000
+INBOUND = "inbound request"
+PORTS = {"http": 80, "https": 443, "ftp": 21, "ws": 80, "wss": 443}
+TUNNELS = ("tcp", "ssl", "tunnel")
+ORIGIN = re.compile(r"(?:([A-Za-z][\w+.-]*)://)?(?:.*@)?(.*?(?::(\d{1,5}))?)", re.DOTALL)
+PLACE = {"scheme": pl.String, "host": pl.String, "domain": pl.String, "port": pl.Int64}
+
+
+def to_connections(requests: pl.DataFrame, tally: Tally, local_networks: Sequence[str] = ()) -> pl.DataFrame:
+    rows = _split_url(requests)
+    rows = tally.skip(rows, "URL over the limit", _too_long(rows))
+    rows = _locate(rows.with_columns(_address(pl.col("server_ip"))))
+    rows = tally.skip(rows, "no host", pl.col("host").is_null())
+    address = _address(pl.coalesce("client_ip", "client"))
+    rows = rows.with_columns(
+        without_secrets(pl.col("path")),
+        without_secrets(pl.col("query")),
+        without_secrets(pl.col("referrer")),
+        client_ip=address,
+        logged_up="bytes_up",
+        logged_down="bytes_down",
+    )
+    named = pl.when(pl.col("client").str.contains(":", literal=True)).then(_address(pl.col("client")))
+    rows = rows.with_columns(client=pl.coalesce("device", "user", named, "client", "client_ip"))
+    rows = tally.skip(rows, "no client", pl.col("client").is_null())
+    if local_networks:
+        inside = [within(pl.col(end), local_networks) for end in ("client_ip", "server_ip")]
+        rows = tally.skip(rows, INBOUND, ~inside[0] & inside[1])
+    return rows
+
+
+def within(address: pl.Expr, networks: Sequence[str]) -> pl.Expr:
+    try:
+        parsed = [ipaddress.ip_network(network, strict=False) for network in networks]
+    except ValueError as error:
+        raise DomclustError(f"In the settings, {error}. Write a network like 10.0.0.0/8.") from None
+    return by_value(address, lambda text: any(ipaddress.ip_address(text) in network for network in parsed), pl.Boolean)
+
+
+def _split_url(requests: pl.DataFrame) -> pl.DataFrame:
+    """`origin` is what comes before the path: empty if the URL is only a path."""
+    url = pl.col("url").str.splitn("?", 2).struct.rename_fields(["base", "rest"]).struct.unnest()
+    rows = requests.with_columns(url)
+    only_paths = rows["base"].str.starts_with("/").all()
+    origin = pl.lit("") if only_paths else pl.col("base").str.extract(r"^(?:[A-Za-z][\w+.-]*://)?[^/#]*", 0)
+    rows = rows.with_columns(origin=origin)
+    path = pl.coalesce("path", pl.col("base").str.strip_prefix(pl.col("origin")))
+    query = pl.coalesce(pl.col("query").str.strip_prefix("?"), "rest")
+    return rows.with_columns(path=path, query=query.replace("", None)).drop("url", "base", "rest")
+
+
+def _too_long(rows: pl.DataFrame) -> pl.Expr:
+    path, query = pl.col("path").fill_null(""), pl.col("query").fill_null("")
+    length = path.str.len_bytes() + query.str.len_bytes()
+    long = pl.when(length > MAX_TOKENS)
+    tokens = long.then(path).str.count_matches("/", literal=True) + long.then(query).str.count_matches(
+        "&", literal=True
+    )
+    return (length > MAX_URL) | (tokens > MAX_TOKENS)
+
+
+def _locate(rows: pl.DataFrame) -> pl.DataFrame:
+    """The host is the URL's, or else the Host header's, or else the server's address."""
+    named = pl.col("origin").fill_null("") != ""
+    fallback = pl.when(~named).then("server_ip")
+    rows = rows.with_columns(place=pl.coalesce(pl.when(named).then("origin"), "host", fallback))
+    places = _places(rows["place"])
+    if (lost := places["host"].is_null()).any():
+        second = _places(rows.filter(lost)["host"])
+        third = _places(rows.filter(lost).select(pl.when(~named).then("server_ip")).to_series())
+        places = pl.DataFrame(c.scatter(lost.arg_true(), second[c.name].fill_null(third[c.name])) for c in places)
+    rows = rows.with_columns(places["host"], places["domain"], named_scheme=places["scheme"], port=places["port"])
+
+    scheme = pl.coalesce("named_scheme", by_value(pl.col("scheme"), str.lower, pl.String))
+    connect = pl.col("method").eq_missing("CONNECT")
+    tunnel = connect | pl.col("handshake") | scheme.is_in(TUNNELS).fill_null(False)
+    # On the wire, only a request to a proxy names its host in the URL. The logged server is then that proxy.
+    proxied = (connect | pl.col("named_scheme").is_not_null()) & pl.col("on_wire")
+    default_port = pl.when(tunnel).then(443).otherwise(scheme.replace_strict(PORTS, default=None))
+    path = pl.when(pl.col("path").str.starts_with("/")).then("path").otherwise("/" + pl.col("path"))
+    return rows.with_columns(
+        scheme=pl.when(tunnel).then(pl.lit("https")).otherwise(scheme),
+        path=pl.when(~tunnel).then(path),
+        query=pl.when(~tunnel).then("query"),
+        server_ip=pl.when(~proxied).then("server_ip"),
+        server_port=pl.coalesce(pl.when(~proxied).then("server_port"), "port", default_port).cast(pl.Int64),
+    ).drop("origin", "place", "named_scheme", "port", "on_wire")
+
+
+def _places(origins: pl.Series) -> pl.DataFrame:
+    distinct = origins.drop_nulls().unique()
+    table = pl.DataFrame([_place(origin) for origin in distinct.to_list()], schema=PLACE, orient="row")
+    return (
+        table[origins.cast(pl.Enum(distinct)).to_physical().cast(pl.UInt32)]
+        if len(table)
+        else table.clear(len(origins))
+    )
+
+
+@lru_cache(1 << 17)
+def _place(origin: str) -> tuple[str | None, str | None, str | None, int | None]:
+    scheme, authority, port = ORIGIN.fullmatch(origin).groups()  # type: ignore[union-attr]
+    host = normalise_host(authority)
+    if not host:
+        return None, None, None, None
+    return scheme and scheme.lower(), host, domain_of(host), int(port) if port and not is_address(authority) else None
+
+
+def _address(text: pl.Expr) -> pl.Expr:
+    return by_value(text, _canonical, pl.String)
+
+
+@lru_cache(1 << 17)
+def _canonical(text: str) -> str | None:
+    host = normalise_host(text)
+    return host if host and is_address(host) else None

@@ -1,0 +1,132 @@
+"""A chunk of a log as typed requests and flows, with a reason for every line that is neither."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+import polars as pl
+
+from domclust.logs.columns import FLOW_FEATURES, NUMBERS
+from domclust.logs.format import FIELDS, Format, Record, expression
+from domclust.logs.layout import Layout
+from domclust.logs.syntax.base import BROKEN, LINE, Chunk, blank
+from domclust.logs.times import TIME, date_order, to_time
+from domclust.logs.values import map_values, to_action, to_number
+
+COUNTERS = tuple(name for name in FLOW_FEATURES if name not in ("client_port", "server_port", "protocol"))
+REQUESTS = pl.Schema(
+    {"line": pl.Int64}
+    | dict.fromkeys((*FIELDS, "flow_id"), pl.String)
+    | {name: pl.Int64 if kind == "count" else pl.Float64 for name, kind in NUMBERS.items()}
+    | {"time": TIME, "handshake": pl.Boolean, "on_wire": pl.Boolean}
+)
+FLOWS = pl.Schema(
+    {name: REQUESTS[name] for name in ("line", "time", "flow_id", "protocol", *COUNTERS)}
+    | {"inbound": pl.Boolean, "web": pl.Boolean}
+)
+SWAPPED = {f"{name}_{a}": f"{name}_{b}" for name in ("bytes", "packets") for a, b in (("up", "down"), ("down", "up"))}
+OTHER_EVENT = "not a web request"
+EXAMPLES = 3
+
+
+@dataclass
+class Tally:
+    """What became of the lines that gave no connection, and what was odd about the others."""
+
+    skipped: Counter[str] = field(default_factory=Counter)
+    examples: dict[str, list[int]] = field(default_factory=dict)
+    bad_values: Counter[str] = field(default_factory=Counter)
+    flows: int = 0
+    zoneless: bool = False
+
+    def skip(self, rows: pl.DataFrame, reason: str, where: pl.Expr) -> pl.DataFrame:
+        """The other rows."""
+        chosen = rows.select(where.fill_null(False)).to_series()
+        if not chosen.any():
+            return rows
+        lines = rows["line"].filter(chosen)
+        self.add(Tally(Counter({reason: len(lines)}), {reason: lines.head(EXAMPLES).to_list()}))
+        return rows.filter(~chosen)
+
+    def add(self, other: "Tally") -> None:
+        self.skipped += other.skipped
+        self.bad_values += other.bad_values
+        self.flows += other.flows
+        self.zoneless |= other.zoneless
+        for reason, lines in other.examples.items():
+            self.examples[reason] = sorted([*self.examples.get(reason, ()), *lines])[:EXAMPLES]
+
+
+def parse(layout: Layout, chunk: Chunk) -> tuple[pl.DataFrame, pl.DataFrame, Tally]:
+    format, tally = layout.format, Tally()
+    table = tally.skip(_table(layout, format, chunk), "broken line", pl.col(BROKEN))
+    requests, flows = [REQUESTS.to_frame()], FLOWS.to_frame()
+    for kind, record in format.records.items():
+        rows, table = _take(table, record)
+        if rows.is_empty():
+            continue
+        typed = tally.skip(_typed(rows, record, layout, tally), "bad time", pl.col("time").is_null())
+        if kind == "flows":
+            tally.flows += len(typed)
+            flows = _conform(typed, FLOWS).filter(pl.col("web").fill_null(True), pl.col("flow_id").is_not_null())
+            flows = flows.with_columns(tcp_connections=(pl.col("protocol") == 6).cast(pl.Int64))
+        else:
+            typed = typed.with_columns(handshake=kind == "handshakes", on_wire=format.on_wire)
+            requests.append(_conform(typed, REQUESTS))
+    tally.skip(table, OTHER_EVENT, pl.col("line").is_not_null())
+    return pl.concat(requests), flows.drop("web"), tally
+
+
+def with_date_order(layout: Layout, first: Chunk) -> Layout:
+    """Settled once for a file, so that its chunks cannot disagree."""
+    if layout.time_unit:
+        return layout
+    format = layout.format
+    times = _table(layout, format, first).select(expression(format.requests.fields["time"]).cast(pl.String))
+    return replace(layout, time_unit=date_order(times.to_series()))
+
+
+def columns_used(record: Record) -> dict[str, list[str]]:
+    return {name: list(dict.fromkeys(expression(source).meta.root_names())) for name, source in record.fields.items()}
+
+
+def _table(layout: Layout, format: Format, chunk: Chunk) -> pl.DataFrame:
+    records = format.records.values()
+    wanted = {column for record in records for columns in columns_used(record).values() for column in columns}
+    wanted |= {column for record in records if record.when is not None for column in record.when.meta.root_names()}
+    table = layout.syntax.read(chunk, sorted(wanted))
+    return table.with_columns(
+        *(pl.lit(None, pl.String).alias(column) for column in wanted - set(table.columns)),
+        *(blank(pl.col(column), format.blanks) for column in wanted & set(table.columns) if format.blanks),
+        line=pl.col(LINE).cast(pl.Int64) + chunk.first_line,
+    )
+
+
+def _take(table: pl.DataFrame, record: Record) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The rows of this kind, and the others."""
+    if record.when is None or table.is_empty():
+        return table, table.clear()
+    chosen = table.select(record.when.fill_null(False)).to_series()
+    return table.filter(chosen), table.filter(~chosen)
+
+
+def _typed(rows: pl.DataFrame, record: Record, layout: Layout, tally: Tally) -> pl.DataFrame:
+    fields = rows.select("line", **{name: expression(source) for name, source in record.fields.items()})
+    times, zoneless = to_time(fields["time"], layout.options.timezone, layout.time_unit)
+    tally.zoneless |= zoneless
+    typed = {"time": times}
+    for column in fields:
+        if column.name in NUMBERS and column.null_count() < len(column):
+            typed[column.name] = to_number(column, NUMBERS[column.name] == "count", record.units.get(column.name, 1))
+            tally.bad_values += Counter({column.name: typed[column.name].null_count() - column.null_count()})
+    if "action" in fields:
+        typed["action"] = map_values(fields["action"], to_action, pl.String)
+    if record.timed_at_end and "duration" in typed:
+        typed["time"] = times - (typed["duration"].fill_null(0) * 1e6).round().cast(pl.Int64).cast(pl.Duration("us"))
+    fields = fields.with_columns(**typed)
+    return fields.rename(SWAPPED, strict=False) if layout.options.swap_bytes else fields
+
+
+def _conform(rows: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
+    return rows.select(
+        (pl.col(name) if name in rows else pl.lit(None)).cast(kind).alias(name) for name, kind in schema.items()
+    )

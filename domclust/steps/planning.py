@@ -1,0 +1,121 @@
+"""Deciding for each file whether it is new, grown, known or no log at all."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from domclust.logs.content import Ledger, Match, Piece
+from domclust.logs.layout import HEAD, Layout, NoLogError, recognise
+from domclust.logs.options import ReadOptions
+from domclust.logs.parse import OTHER_EVENT, parse, with_date_order
+from domclust.logs.syntax.base import Chunk
+from domclust.logs.text import UnreadableError, open_text
+from domclust.steps.finding import Input
+from domclust.steps.observer import Observer
+from domclust.steps.reading import Reading
+from domclust.store import inputs
+from domclust.store.inputs import Import
+from domclust.store.store import Store
+
+KNOWN, EMPTY, OTHER = "read before", "empty", "not a web log"
+
+
+class NothingToReadError(Exception):
+    """The file is passed over, for this reason."""
+
+
+def inspect(input: Input, head: bytes, options: ReadOptions) -> tuple[Layout, Chunk]:
+    """The file's layout and first chunk."""
+    if not head.removeprefix(b"\xef\xbb\xbf").strip():
+        raise NothingToReadError(EMPTY)
+    try:
+        layout, first = recognise(input.path, head, options)
+    except NoLogError:
+        if input.named:
+            raise
+        raise NothingToReadError(OTHER) from None
+    layout = with_date_order(layout, first)
+    if layout.name == "zeek":  # it writes dozens of other logs, each to a file of its own
+        requests, _, tally = parse(
+            layout, replace(first, text=first.text[: first.text.find(b"\n", 20_000) + 1 or None])
+        )
+        if tally.skipped[OTHER_EVENT] and not (len(requests) or tally.flows or b'"_path"' in head):
+            raise NothingToReadError(OTHER)
+    return layout, first
+
+
+def read_head(input: Input) -> bytes:
+    with open_text(input.path) as text:
+        return text.read(HEAD)
+
+
+@dataclass
+class Planner:
+    store: Store
+    options: ReadOptions
+    source: str | None
+    replacing: bool
+    observer: Observer
+    passed: Counter[str] = field(default_factory=Counter)
+    known: dict[Input, int] = field(default_factory=dict)  # files that hold nothing new, and their imports
+    replaced: dict[int, int] = field(default_factory=dict)  # the old import of each new one
+    _logs: dict[int, Import] = field(default_factory=dict)
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return Ledger(Piece(*row) for row in inputs.pieces(self.store))
+
+    def plan(self, input: Input) -> Reading | None:
+        try:
+            if not self.replacing and (log := inputs.unchanged_file(self.store, input.path, input.stamp)):
+                self._compare_options(input, log)
+                raise NothingToReadError(KNOWN)
+            head = read_head(input)
+            return self._plan(input, head, self.ledger.match(input.path, head) if head else None)
+        except NothingToReadError as reason:
+            self.passed[str(reason)] += 1
+            return None
+
+    def _plan(self, input: Input, head: bytes, match: Match | None) -> Reading:
+        id = max([inputs.last_import(self.store), *self._logs]) + 1
+        if match and self.replacing and match.log <= inputs.last_import(self.store):
+            self.replaced[id], match = match.log, None
+        if match is None:
+            options = self.options
+        elif match.whole or match.shorter:
+            self._compare_options(input, match.log)
+            self.known[input] = match.log
+            if match.shorter:
+                self.observer.note(f"{input.name} is a shorter copy of import {match.log}. If not, use --replace.")
+            raise NothingToReadError(KNOWN)
+        elif match.piece is None:
+            raise UnreadableError(
+                f"starts like import {match.log} ({self._log(match.log).path}) and then differs, so reading it would "
+                "count lines twice. If it is a corrected copy, ingest it with --replace."
+            )
+        else:
+            self._compare_options(input, match.log)
+            options = ReadOptions(**self._log(match.log).options)
+        layout, _ = inspect(input, head, options)
+        if match and match.piece and self.ledger.is_latest(match.piece):
+            return Reading(input, self._log(match.log), layout, head, match.piece, match.amended)
+        self._logs[id] = Import(id, input.name, self.source or layout.name, layout.name, options.given())
+        return Reading(input, self._logs[id], layout, head, match.piece if match and not match.amended else None)
+
+    def _log(self, id: int) -> Import:
+        if id not in self._logs and (log := inputs.get_import(self.store, id)):
+            self._logs[id] = log
+        return self._logs[id]
+
+    def _compare_options(self, input: Input, id: int) -> None:
+        given = self.options.given() | ({"source": self.source} if self.source else {})
+        if not given:
+            return
+        log = self._log(id)
+        before = {"format": log.format, "source": log.source, "swap_bytes": False} | log.options
+        if changed := [name for name in given if given[name] != before.get(name)]:
+            names = ", ".join("--" + name.replace("_", "-").removesuffix("ping") for name in changed)
+            self.observer.warn(
+                f"{input.name} is known as import {id}, which was read with another {names} and stays so. "
+                "To read it anew, add --replace."
+            )
