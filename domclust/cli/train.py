@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from domclust.cli.call import Call, command
+from domclust.cli.ingest import Scheduler
 from domclust.cli.tuning import tunable
 from domclust.embedding.architectures import ARCHITECTURES
 from domclust.embedding.losses import LOSSES
@@ -42,6 +43,7 @@ def train(
     seed: Seed = None,
     device: Device = None,
     days: Days = None,
+    scheduler: Scheduler = None,
     force: Annotated[
         bool, typer.Option("--force", help="Start afresh, and skip the check on held-out verdicts.")
     ] = False,
@@ -52,9 +54,12 @@ def train(
 
     Example: domclust train --days 14 --seed 1
     """
-    from domclust.steps.train import TrainOptions, train
+    from domclust.steps.train import train
+    from domclust.steps.train_options import TrainOptions
 
-    result = train(call.store(), TrainOptions(loss, architecture, seed, device, days, tuning, force), call.out)
+    result = train(
+        call.store(), TrainOptions(loss, architecture, seed, device, days, tuning, force, scheduler), call.out
+    )
     call.out.json([asdict(result)])
     if result.promoted:
         start = f", from {result.warm_start}" if result.warm_start else ""

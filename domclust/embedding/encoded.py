@@ -12,7 +12,7 @@ from scipy.sparse import csr_array, vstack
 from domclust.embedding.traits import runs
 from domclust.embedding.vocabulary import Vocabulary
 
-CHUNK = 100_000  # connections
+CHUNK = 50_000  # connections
 
 
 @dataclass(frozen=True)

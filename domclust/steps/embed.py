@@ -1,7 +1,8 @@
 """Stored domains to points, with a stored model. Importing this loads torch."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -9,11 +10,14 @@ import polars as pl
 from domclust.embedding.encoded import chunks
 from domclust.embedding.model import Model
 from domclust.embedding.points import Points
-from domclust.embedding.traits import Traits, with_totals
+from domclust.embedding.traits import Traits, find_traits, with_totals
 from domclust.steps import traffic
+from domclust.steps.executor import Item, Result, open_executor
 from domclust.steps.observer import SILENT, Observer
 from domclust.store.models import model_facts, read_model
 from domclust.store.store import Store
+
+Chunk = tuple[pl.DataFrame, Traits | None]
 
 
 def load_model(store: Store, model: str, device: str | None = None) -> Model:
@@ -30,18 +34,33 @@ def sampled(
     return list(chunks(with_totals(sample, domains)))
 
 
+def with_traits(
+    parts: Sequence[pl.DataFrame], observer: Observer = SILENT, scheduler: str | None = None
+) -> list[tuple[pl.DataFrame, Traits]]:
+    return list(zip(parts, _each("Reading traits", find_traits, parts, observer, scheduler), strict=True))
+
+
 def embed_chunks(
-    model: Model, parts: Sequence[tuple[pl.DataFrame, Traits | None]], observer: Observer = SILENT
+    model: Model, parts: Sequence[Chunk], observer: Observer = SILENT, scheduler: str | None = None
 ) -> tuple[pl.Series, Points]:
-    """The domains in these chunks, of which there must be one, and their points."""
-    points = []
-    with observer.progress("Embedding", len(parts)) as advance:
-        for connections, traits in parts:
-            points.append(model.points(connections, traits))
+    """The domains in these chunks, of which there must be one, and their points. A chunk's traits may be None."""
+    names = pl.concat([connections["domain"].unique(maintain_order=True) for connections, _ in parts])
+    return names, Points.join(_each("Embedding", partial(_points, model), parts, observer, scheduler))
+
+
+def _points(model: Model, chunk: Chunk) -> Points:
+    return model.points(*chunk)
+
+
+def _each(
+    title: str, work: Callable[[Item], Result], items: Sequence[Item], observer: Observer, scheduler: str | None
+) -> list[Result]:
+    results = []
+    with open_executor(scheduler) as executor, observer.progress(title, len(items)) as advance:
+        for result in executor.map(work, items):
+            results.append(result)
             advance(1)
-    return pl.concat([connections["domain"].unique(maintain_order=True) for connections, _ in parts]), Points.join(
-        points
-    )
+    return results
 
 
 def aligned(domains: pl.DataFrame, names: pl.Series, points: Points) -> tuple[pl.DataFrame, Points]:

@@ -1,7 +1,7 @@
 """Train a model on the recent traffic, check it, and put it in use."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,33 +13,20 @@ from domclust.embedding.base import network_class
 from domclust.embedding.health import fault, recalled, regression
 from domclust.embedding.model import Model, choose_device, fit_model
 from domclust.embedding.points import Points
-from domclust.embedding.traits import find_traits
 from domclust.embedding.window import window_start
 from domclust.errors import DivergedError, DomclustError, UsageError
-from domclust.steps.embed import aligned, embed_chunks, load_model, sampled
+from domclust.steps.embed import aligned, embed_chunks, load_model, sampled, with_traits
 from domclust.steps.observer import SILENT, Observer
 from domclust.steps.profile import NO_DOMAINS, last_days, profile, with_beacons
 from domclust.steps.seeds import seeds
 from domclust.steps.space import Space, fresh_state, stored_space, with_anomalies
+from domclust.steps.train_options import TrainOptions
 from domclust.store import parts
 from domclust.store.models import model_facts, register_model, remove_unlisted, write_model
 from domclust.store.spaces import commit_space, read_state, read_table, write_space
 from domclust.store.store import Store, transaction
 
 HELD_OUT_FROM = 50  # verdicts; with fewer, each is worth more as a lesson than as a check
-
-
-@dataclass(frozen=True)
-class TrainOptions:
-    """None stands for the store's setting."""
-
-    loss: str | None = None
-    architecture: str | None = None
-    seed: int | None = None
-    device: str | None = None
-    days: int | None = None
-    tuning: Mapping[str, Any] = field(default_factory=dict)  # other fields of embedding.options.Training
-    force: bool = False  # start afresh, and use the model even if it does worse on held-out verdicts
 
 
 @dataclass(frozen=True)
@@ -89,8 +76,7 @@ def train(store: Store, options: TrainOptions | None = None, observer: Observer 
         recent = pl.col("last_seen").dt.date() >= since
         earlier = pl.col("domain").is_in(judged["domain"].implode())
         window = sampled(store, table.filter(recent, ~earlier), since) + sampled(store, table.filter(earlier))
-        with observer.progress("Reading traits", len(window)) as advance:
-            chunks = [(part, find_traits(part), advance(1))[:2] for part in window]
+        chunks = with_traits(window, observer, options.scheduler)
         try:
             with observer.progress("Training", training.steps + 1) as advance:
                 model = fit_model(
@@ -99,7 +85,7 @@ def train(store: Store, options: TrainOptions | None = None, observer: Observer 
         except DivergedError:
             return _reject(result, "its loss stopped being a number", observer)
         rest = [(part, None) for part in sampled(store, table.filter(~recent, ~earlier))]
-        table, points = aligned(table, *embed_chunks(model, [*chunks, *rest], observer))
+        table, points = aligned(table, *embed_chunks(model, [*chunks, *rest], observer, options.scheduler))
 
         new = Space(None, table, points)
         same_kind = old and (before.get("loss"), before.get("architecture")) == (training.loss, settings.architecture)
