@@ -1,6 +1,5 @@
 """`search`."""
 
-from collections.abc import Iterable
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
@@ -15,7 +14,7 @@ from domclust.cli.options import end_moment, moment
 from domclust.errors import UsageError
 
 if TYPE_CHECKING:
-    import polars as pl
+    from domclust.steps.search import Query
 
 app = typer.Typer()
 
@@ -58,7 +57,7 @@ def search(
     """
     from domclust.bags.domains import is_address
     from domclust.steps import search as steps
-    from domclust.steps.names import read_names, to_domain
+    from domclust.steps.names import read_names, to_domain, to_name
 
     store = call.store()
     given = [*(names or ()), *(domain or ())]
@@ -68,7 +67,7 @@ def search(
     listed = steps.read_indicators(indicators, call.out) if indicators else steps.Query()
     query = steps.Query(
         domains=[*domains, *listed.domains],
-        hosts=[*read_names(host or ()), *listed.hosts],
+        hosts=[*map(to_name, read_names(host or ())), *listed.hosts],
         servers=[*(server or ()), *filter(is_address, domains), *listed.servers],
         clients=client or (),
         users=user or (),
@@ -77,23 +76,22 @@ def search(
         since=since,
         until=until,
     )
-    chunks = steps.search(store, query)
     if not (csv or call.out.as_json):
-        _summarise(call, chunks)
+        _summarise(call, query)
         return
-    for number, chunk in enumerate(chunks):
+    for number, chunk in enumerate(steps.search(store, query)):
         if csv:
             lists.write_csv(call, chunk, header=number == 0)
         else:
             call.out.json(chunk)
 
 
-def _summarise(call: Call, chunks: "Iterable[pl.DataFrame]") -> None:
+def _summarise(call: Call, query: "Query") -> None:
     from domclust.cli.output import display
     from domclust.steps.search import who_reached
     from domclust.store.parts import counts
 
-    pairs, latest = who_reached(chunks, LATEST)
+    pairs, latest = who_reached(call.store(), query, LATEST)
     if pairs.is_empty():
         held = counts(call.store())
         span = f"traffic from {display(held['first'])} to {display(held['last'])}" if held["first"] else "no traffic"
@@ -109,7 +107,7 @@ def _summarise(call: Call, chunks: "Iterable[pl.DataFrame]") -> None:
         }
     )
     call.out.say()
-    columns = ("client", "user", "domain", "connections", "blocked", "first", "last")
+    columns = ("client", "address", "domain", "connections", "blocked", "first", "last")
     call.out.table(pairs, [name for name in columns if pairs[name].count()], PAIRS)
     call.out.say()
     call.out.say("The latest:")

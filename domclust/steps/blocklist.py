@@ -9,6 +9,7 @@ import polars as pl
 
 from domclust.bags.domains import is_internal, is_public_suffix
 from domclust.bags.names import parents
+from domclust.errors import DomclustError
 from domclust.steps import traffic
 from domclust.steps.observer import SILENT, Observer
 from domclust.steps.verdicts import in_force, recorded
@@ -65,7 +66,13 @@ def _propagated(store: Store, selection: Selection, observer: Observer) -> pl.Da
         return pl.DataFrame()
     from domclust.steps.propagate import propagate
 
-    guesses = propagate(store, min_confidence=selection.min_confidence, observer=observer)
+    try:
+        guesses = propagate(store, min_confidence=selection.min_confidence, observer=observer)
+    except DomclustError as error:
+        if "propagated" in selection.include:
+            raise
+        observer.warn(f"Propagated verdicts were not counted: {error}")  # a damaged model must not hold up blocking
+        return pl.DataFrame()
     found = guesses.filter(source="propagated", verdict="malicious")
     return found.select("domain", "category", "source", name="domain", scope=pl.lit("domain"))
 

@@ -1,8 +1,7 @@
 """The stored connections that match an analyst's question, streamed."""
 
 import ipaddress
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -10,17 +9,20 @@ from pathlib import Path
 import polars as pl
 
 from domclust.bags.domains import is_address, normalise_host
+from domclust.bags.names import NETWORK, Name
+from domclust.bags.nesting import FLAT
 from domclust.errors import DomclustError, UsageError
+from domclust.logs.values import by_value
 from domclust.steps import traffic
 from domclust.steps.files import reading, warn_of_lines
-from domclust.steps.names import to_name
 from domclust.steps.observer import SILENT, Observer
 from domclust.store.store import Store
 from domclust.verdicts.feeds import read_feed
 from domclust.verdicts.tables import names_frame
 
 HOST = pl.when(pl.col("host").str.contains(":", literal=True)).then(pl.format("[{}]", "host")).otherwise("host")
-URL = pl.concat_str(pl.col("scheme") + "://", HOST, "path", "?" + pl.col("query"), ignore_nulls=True)
+QUERY = "?" + pl.col("query")
+URL = pl.concat_str(pl.col("scheme") + "://", HOST, "path", QUERY, ignore_nulls=True)
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Query:
     """A connection must go to one of the domains, hosts and servers, and match one value of each other field."""
 
     domains: Sequence[str] = ()
-    hosts: Sequence[str] = ()
+    hosts: Sequence[Name] = ()
     servers: Sequence[str] = ()  # addresses or networks
     clients: Sequence[str] = ()  # names, addresses or networks
     users: Sequence[str] = ()
@@ -38,36 +40,17 @@ class Query:
     until: datetime | None = None
 
 
-def search(store: Store, query: Query) -> Iterator[pl.DataFrame]:
-    """Chunks of flat connections, each with its `url`."""
+def search(store: Store, query: Query, columns: Sequence[str] = tuple(FLAT)) -> Iterator[pl.DataFrame]:
+    """Chunks of flat connections, day by day, each with its `url`. Fewer `columns` are read sooner."""
     if query.since and query.until and query.since > query.until:
         raise UsageError("--since is later than --until.")
-    hosts = [to_name(text) for text in query.hosts]
-    destinations = [
-        *([pl.col("domain").is_in(query.domains)] if query.domains else []),
-        *([pl.col("host").is_in([host.name for host in hosts])] if hosts else []),
-        *([_among(query.servers, "server_ip", "host")] if query.servers else []),
-    ]
-    # Windows logs a user as DOMAIN\name, and others as name@domain.
-    user = pl.col("user").str.to_lowercase()
-    users = [name.lower() for name in query.users]
-    conditions = [
-        pl.any_horizontal(destinations) if destinations else None,
-        _among(query.clients, "client", "client_ip", "device") if query.clients else None,
-        user.is_in(users) | user.str.replace_all(r"^.*\\|@.*$", "").is_in(users) if users else None,
-        pl.any_horizontal(map(_url_matches, query.urls)) if query.urls else None,
-        pl.col("action") == query.action if query.action else None,
-        pl.col("time") >= query.since if query.since else None,
-        pl.col("time") <= query.until if query.until else None,
-    ]
-    wanted = pl.all_horizontal(pl.lit(True), *(condition for condition in conditions if condition is not None))
-    domains = {*query.domains, *(host.domain for host in hosts)} if destinations and not query.servers else None
+    wanted = _condition(query)
+    needed = list(dict.fromkeys((*columns, "time", *URL.meta.root_names(), *wanted.meta.root_names())))
+    domains = None if query.servers else {*query.domains, *(host.domain for host in query.hosts)} or None
     since, until = (time.date() if time else None for time in (query.since, query.until))
-    for chunk in traffic.connections(store, domains=domains, since=since, until=until):
+    for chunk in traffic.connections(store, domains=domains, since=since, until=until, columns=needed):
         if len(found := chunk.filter(wanted)):
-            yield found.sort("time", maintain_order=True).insert_column(
-                found.columns.index("host") + 1, URL.alias("url")
-            )
+            yield found.sort("time", maintain_order=True).select(*columns, url=URL)
 
 
 def pattern_to_regex(pattern: str) -> str:
@@ -84,53 +67,65 @@ def read_indicators(path: Path, observer: Observer = SILENT) -> Query:
             raise DomclustError("it holds no domain, host, address or URL.")
     warn_of_lines(sheet.filter(names["name"].is_null()), "entries that name no host", observer)
     whole = names.filter(scope="domain")["name"].to_list()
-    return Query(whole, names.filter(scope="host")["name"].unique().to_list(), [*filter(is_address, whole)])
+    hosts = [*map(Name._make, names.filter(scope="host").select(Name._fields).iter_rows())]
+    return Query(whole, hosts, [*filter(is_address, whole)])
 
 
-def who_reached(chunks: Iterable[pl.DataFrame], latest: int) -> tuple[pl.DataFrame, pl.DataFrame]:
+def who_reached(store: Store, query: Query, latest: int) -> tuple[pl.DataFrame, pl.DataFrame]:
     """A row for each client and domain, most recent first; and the latest connections. Both are empty if none match."""
-    pairs, newest = pl.DataFrame(), pl.DataFrame()
-    for chunk in chunks:
-        rows = chunk.select(
-            "client",
-            "domain",
-            "user",
-            first="time",
-            last="time",
+    keys = ("client", "address", "domain")
+    blocked = pl.when(pl.count("blocked") > 0).then(pl.sum("blocked"))
+    sums = (pl.sum("connections"), blocked, pl.min("first"), pl.max("last"))
+    pairs, newest = [], []
+    for chunk in search(store, query, ("time", "client", "client_ip", "domain", "action", "source")):
+        rows = chunk.with_columns(
+            address=pl.when(pl.col("client_ip") != pl.col("client")).then("client_ip"),
             connections=pl.lit(1, pl.Int64),
             blocked=(pl.col("action") == "blocked").cast(pl.Int64),
+            first="time",
+            last="time",
         )
-        pairs = (
-            pl.concat([pairs, rows], how="diagonal")
-            .group_by("client", "domain")
-            .agg(
-                pl.max("user"),
-                pl.min("first"),
-                pl.max("last"),
-                pl.sum("connections"),
-                pl.when(pl.count("blocked") > 0).then(pl.sum("blocked")),
-            )
-        )
-        newest = pl.concat([newest, chunk.tail(latest)], how="diagonal").sort("time").tail(latest)
-    return (pairs.sort("last", "client", "domain", descending=[True, False, False]) if len(pairs) else pairs), newest
+        pairs.append(rows.group_by(keys).agg(sums))
+        newest.append(chunk[range(max(len(chunk) - latest, 0), len(chunk))])  # a copy: a slice would keep the chunk
+    if not pairs:
+        return pl.DataFrame(), pl.DataFrame()
+    added = pl.concat(pairs).group_by(keys).agg(sums)
+    return added.sort("last", *keys, descending=True), pl.concat(newest).sort("time").tail(latest)
+
+
+def _condition(query: Query) -> pl.Expr:
+    destinations = [
+        *([pl.col("domain").is_in(query.domains)] if query.domains else []),
+        *([pl.col("host").is_in([host.name for host in query.hosts])] if query.hosts else []),
+        *([_among(query.servers, "server_ip", "host")] if query.servers else []),
+    ]
+    users, user = [name.lower() for name in query.users], pl.col("user").str.to_lowercase()
+    bare_user = user.str.replace_all(r"^.*\\|@.*$", "")  # logs write DOMAIN\name, or name@domain
+    conditions = [
+        pl.any_horizontal(destinations) if destinations else None,
+        _among(query.clients, "client", "client_ip", "device") if query.clients else None,
+        user.is_in(users) | bare_user.is_in(users) if users else None,
+        pl.any_horizontal(map(_url_matches, query.urls)) if query.urls else None,
+        pl.col("action") == query.action if query.action else None,
+        pl.col("time") >= query.since if query.since else None,
+        pl.col("time") <= query.until if query.until else None,
+    ]
+    return pl.all_horizontal(pl.lit(True), *(condition for condition in conditions if condition is not None))
 
 
 def _among(values: Sequence[str], *columns: str) -> pl.Expr:
     """Whether a column holds one of the values, or an address in one of the networks among them."""
     try:
-        networks = [
-            ipaddress.ip_network(value, strict=False) for value in values if re.fullmatch(r"[\da-fA-F.:]+/\d+", value)
-        ]
+        networks = [ipaddress.ip_network(value, strict=False) for value in values if NETWORK.fullmatch(value)]
     except ValueError as error:
         raise UsageError(f"{error}.") from None
-    exact = [*{text for value in values for text in (value.lower(), normalise_host(value)) if text}]
+    exact = {text for value in values for text in (value.lower(), normalise_host(value))}
 
-    def inside(column: pl.Series) -> pl.Series:
-        addresses = filter(is_address, column.drop_nulls().unique())
-        return column.is_in([text for text in addresses if any(ipaddress.ip_address(text) in net for net in networks)])
+    def matches(text: str) -> bool:
+        inside = networks and is_address(text) and any(ipaddress.ip_address(text) in each for each in networks)
+        return bool(inside) or text.lower() in exact
 
-    tests = [pl.col(columns).str.to_lowercase().is_in(exact)]
-    return pl.any_horizontal(*tests, *([pl.col(columns).map_batches(inside, pl.Boolean)] if networks else []))
+    return pl.any_horizontal(by_value(pl.col(column), matches, pl.Boolean) for column in columns)
 
 
 def _url_matches(regex: str) -> pl.Expr:
@@ -138,4 +133,6 @@ def _url_matches(regex: str) -> pl.Expr:
         pl.Series([""]).str.contains(regex)
     except pl.exceptions.ComputeError as error:
         raise UsageError(f"{regex!r} is not a regular expression: {str(error).splitlines()[-1]}") from None
-    return URL.str.contains(regex)
+    # Where only the host is known, a pattern may still count on the slashes around it.
+    text = pl.concat_str(pl.col("scheme") + ":", "//" + HOST, pl.col("path").fill_null("/"), QUERY, ignore_nulls=True)
+    return text.str.contains(regex)

@@ -60,7 +60,7 @@ def test_wrong_usage(logged, arguments):
 def test_a_person_learns_who_when_and_whether_blocked(logged):
     lines = [line.split() for line in logged("search", "a.test").out.splitlines()]
     assert ["blocked", "1"] in lines
-    assert ["10.0.0.2", "bo@corp.test", "a.test", "1", "1", *["2026-03-02", "23:30"] * 2] in lines
+    assert ["bo@corp.test", "10.0.0.2", "a.test", "1", "1", *["2026-03-02", "23:30"] * 2] in lines
     assert "2026-03-04" in logged("search", "nowhere.test").out
 
 
