@@ -29,9 +29,7 @@ def to_connections(requests: pl.DataFrame, tally: Tally, local_networks: Sequenc
     rows = tally.skip(rows, "no host", pl.col("host").is_null())
     address = _address(pl.coalesce("client_ip", "client"))
     rows = rows.with_columns(
-        without_secrets(pl.col("path")),
-        without_secrets(pl.col("query")),
-        without_secrets(pl.col("referrer")),
+        *(without_secrets(rows[name]) for name in ("path", "query", "referrer")),
         client_ip=address,
         logged_up="bytes_up",
         logged_down="bytes_down",

@@ -67,7 +67,7 @@ def _join(requests: pl.DataFrame, flows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _share(joined: pl.DataFrame) -> pl.DataFrame:
-    """Requests on one connection split its counters by the size of their bodies, so that totals equal the flow log's."""
+    """Requests on one connection split its counters by the size of their bodies, so totals equal the flow log's."""
     rows = joined.sort("flow", "time", "unit", "row")
     rows = rows.with_columns(opens=pl.col("flow").diff().fill_null(1) != 0)
     for way in ("up", "down"):

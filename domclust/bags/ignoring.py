@@ -1,4 +1,4 @@
-"""The ignore lists, as a filter. They apply when traffic is read, so they cover what is stored and can be taken back."""
+"""The ignore lists. They apply when traffic is read, so they cover what is stored and can be taken back."""
 
 from collections.abc import Sequence
 

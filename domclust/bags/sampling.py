@@ -54,7 +54,7 @@ def pick(rows: pl.DataFrame, size: int) -> pl.DataFrame:
 
 
 def depths(samples: pl.DataFrame, size: int) -> pl.DataFrame:
-    """For each domain, the ranks to read from each of its samples, whose sizes are `connections`, to get `size` rows."""
+    """How many ranks to read from each of a domain's samples, drawn from so many `connections`, to get `size` rows."""
     held = pl.col("connections").clip(upper_bound=SAMPLE_SIZE).sort()
     depth = ((size - held.cum_sum() + held) / (pl.len() - pl.int_range(pl.len()))).max().ceil()
     return samples.group_by("domain").agg(depth=depth.cast(pl.Int32))

@@ -10,7 +10,8 @@ from domclust.logs.columns import CONTEXT, FLOW_FEATURES
 # A column's name, several names of which the first that is filled counts, or any expression over columns of text.
 Source = str | tuple[str, ...] | pl.Expr
 
-# `url` may be whole, lack its scheme, or be only a path. Requests and flows that share a `flow_id` are joined.
+# `url` may be whole, lack its scheme, or be only a path. Beyond these fields, a format may give the `zone` of its
+# times, an `end` in place of a duration, and a `flow_id` by which requests and flows are joined.
 FIELDS = ("time", "client", "client_ip", "url", "scheme", "host", "path", "query", *FLOW_FEATURES, *CONTEXT)
 
 

@@ -11,14 +11,18 @@ from domclust.logs.formats import FORMATS, own
 from domclust.logs.mapping import split_unit, suggest, with_mapping
 from domclust.logs.options import ReadOptions
 from domclust.logs.syntax.base import Chunk, Syntax, decode, key
+from domclust.logs.syntax.elff import Elff
 from domclust.logs.syntax.json_lines import JsonLines
+from domclust.logs.syntax.pairs import Pairs
 from domclust.logs.syntax.parquet import Parquet
+from domclust.logs.syntax.patterns import Pattern
+from domclust.logs.syntax.positional import Positional
 from domclust.logs.syntax.spreadsheet import Spreadsheet
 from domclust.logs.syntax.zeek_tsv import ZeekTsv
 from domclust.logs.text import UnreadableError, count_lines
 
 HEAD = 256 << 10
-SYNTAXES: tuple[type[Syntax], ...] = (Parquet, ZeekTsv, JsonLines, Spreadsheet)
+SYNTAXES: tuple[type[Syntax], ...] = (Parquet, ZeekTsv, Elff, JsonLines, Pattern, Pairs, Spreadsheet, Positional)
 
 
 class NoLogError(UnreadableError):

@@ -9,7 +9,7 @@ from domclust.logs.columns import FLOW_FEATURES, NUMBERS
 from domclust.logs.format import FIELDS, Format, Record, expression
 from domclust.logs.layout import Layout
 from domclust.logs.syntax.base import BROKEN, LINE, Chunk, blank
-from domclust.logs.times import TIME, date_order, to_time
+from domclust.logs.times import TIME, date_order, named_zone, to_time
 from domclust.logs.values import map_values, to_action, to_number
 
 COUNTERS = tuple(name for name in FLOW_FEATURES if name not in ("client_port", "server_port", "protocol"))
@@ -111,19 +111,36 @@ def _take(table: pl.DataFrame, record: Record) -> tuple[pl.DataFrame, pl.DataFra
 
 def _typed(rows: pl.DataFrame, record: Record, layout: Layout, tally: Tally) -> pl.DataFrame:
     fields = rows.select("line", **{name: expression(source) for name, source in record.fields.items()})
-    times, zoneless = to_time(fields["time"], layout.options.timezone, layout.time_unit)
-    tally.zoneless |= zoneless
-    typed = {"time": times}
+    typed = {"time": (times := _times(fields, "time", layout, tally))}
+    if "end" in fields and "duration" not in fields:
+        fields = fields.with_columns(
+            duration=(_times(fields, "end", layout, tally) - times).dt.total_microseconds() / 1e6
+        )
     for column in fields:
         if column.name in NUMBERS and column.null_count() < len(column):
             typed[column.name] = to_number(column, NUMBERS[column.name] == "count", record.units.get(column.name, 1))
             tally.bad_values += Counter({column.name: typed[column.name].null_count() - column.null_count()})
     if "action" in fields:
         typed["action"] = map_values(fields["action"], to_action, pl.String)
+    if "method" in fields:
+        typed["method"] = map_values(fields["method"], str.upper, pl.String)
     if record.timed_at_end and "duration" in typed:
         typed["time"] = times - (typed["duration"].fill_null(0) * 1e6).round().cast(pl.Int64).cast(pl.Duration("us"))
     fields = fields.with_columns(**typed)
     return fields.rename(SWAPPED, strict=False) if layout.options.swap_bytes else fields
+
+
+def _times(fields: pl.DataFrame, name: str, layout: Layout, tally: Tally) -> pl.Series:
+    """A zone that the line itself names comes before the user's."""
+    times, zoneless = to_time(fields[name], layout.options.timezone, layout.time_unit)
+    if zoneless and "zone" in fields:
+        zones = map_values(fields["zone"], named_zone, pl.String)
+        for zone in zones.drop_nulls().unique():
+            rows = (zones == zone).arg_true()
+            times.scatter(rows, to_time(fields[name][rows], zone, layout.time_unit)[0])
+        zoneless = zones.has_nulls()
+    tally.zoneless |= zoneless
+    return times
 
 
 def _conform(rows: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:

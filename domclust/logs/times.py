@@ -2,6 +2,8 @@
 
 import re
 from datetime import UTC, datetime, timedelta
+from functools import cache
+from zoneinfo import available_timezones
 
 import polars as pl
 
@@ -52,6 +54,18 @@ def date_order(column: pl.Series) -> str | None:
     )
 
 
+def named_zone(text: str) -> str | None:
+    """A zone's name, or an offset like +02:00, from how a log spells it."""
+    if offset := re.fullmatch(r"(?:UTC|GMT)?([+-])([01]?\d):?([0-5]\d)?", text):
+        return f"{offset[1]}{int(offset[2]):02}:{offset[3] or '00'}"
+    return text if text in _zones() else None
+
+
+@cache
+def _zones() -> set[str]:
+    return available_timezones() - {"localtime", "Factory"}
+
+
 def _from_epoch(numbers: pl.Series, unit: str | None) -> pl.Series:
     """Seconds stay under 1e11 for three thousand years, so the size gives the unit away."""
     epoch = pl.first()
@@ -93,6 +107,9 @@ def _tidy(text: pl.Series, order: str | None) -> pl.Series:
 
 def _parse(text: pl.Series, pattern: str, zone: str | None) -> pl.Series:
     times = text.str.to_datetime(pattern, time_unit="us", strict=False)
-    if not re.search("%[:#]?z", pattern):
-        times = times.dt.replace_time_zone(zone or "UTC", ambiguous="earliest", non_existent="null")
+    if re.search("%[:#]?z", pattern):
+        return times.dt.convert_time_zone("UTC")
+    if zone and zone[0] in "+-":
+        return times.dt.replace_time_zone("UTC") - datetime.strptime(zone, "%z").utcoffset()
+    times = times.dt.replace_time_zone(zone or "UTC", ambiguous="earliest", non_existent="null")
     return times.dt.convert_time_zone("UTC")

@@ -44,7 +44,7 @@ ENDS = {
 }
 FORMAT = Format(
     "zeek",
-    signs=("ts id.orig_h", "ts uid", "ts fuid"),
+    signs=("ts id.orig_h", "ts fuid", "_path"),
     on_wire=True,
     requests=Record(
         ENDS

@@ -57,7 +57,7 @@ class Syntax(ABC):
 
 def key(name: str) -> str:
     """A column's name without its spelling: id.orig_h, id_orig_h and "ID Orig H" are one."""
-    return re.sub(r"[\W_]+", "_", name.lower()).strip("_")
+    return "_".join(re.findall(r"\w+", name.lower()))
 
 
 def spellings(names: Collection[str], wanted: Collection[str]) -> dict[str, str]:

@@ -26,10 +26,10 @@ class ZeekTsv(Syntax):
 
     def columns(self, chunk: Chunk) -> list[str]:
         fields = chunk.header.rpartition("#fields")[2]
-        return fields[1:].split(fields[0]) if fields else []
+        return [*fields[1:].split(fields[0]), "_path"] if fields else []
 
     def read(self, chunk: Chunk, wanted: Collection[str]) -> pl.DataFrame:
-        names = self.columns(chunk) or ["ts"]
+        names = self.columns(chunk)[:-1] or ["ts"]
         cells = [str(index) for index in range(len(names) + 1)]
         first, last, extra = pl.col(cells[0]), pl.col(cells[-2]), pl.col(cells[-1])
         table = pl.scan_csv(
