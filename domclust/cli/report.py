@@ -14,7 +14,7 @@ app = typer.Typer()
 def report(
     call: Call,
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE", dir_okay=False, help="The file to write or replace.")
+        Path, typer.Option("--output", "-o", metavar="FILE", help="The file to write, or - for stdout.")
     ] = Path("report.html"),
     reveal: Annotated[
         bool, typer.Option("--reveal", help="Show real URLs, user agents, clients and internal names.")
@@ -28,6 +28,7 @@ def report(
     """
     from domclust.steps.report import write_report
 
+    output = Path("/dev/stdout") if str(output) == "-" else output
     size = write_report(call.store(), output, reveal, call.out)
     if not output.is_file():  # the page itself went to stdout or a pipe
         return

@@ -1,5 +1,6 @@
 """A place in the review queue, with all that one screen shows of it."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -84,12 +85,12 @@ def _case(row: Connection, card: ClusterCard | None, samples: dict[str, list[Con
     connections = [connection for sample in samples.values() for connection in sample]
     totals: dict[str, Any] = vars(card) if card else row | {"members": [row["domain"]]}
     seconds = flow_profile(connections)["duration"]
-    flow = [flow_text(connections), seconds is not None and f"{seconds:g} s"]
+    flow = [flow_text(connections), seconds is not None and f"{seconds:,.2f} s"]
     beacon = row["beacon"] >= 0.4 and f"calls every {row['period']:.0f} s"
     return Case(
         row["domain"],
         **{key: totals[key] for key in ("cluster", "members", "clients", "connections", "first_seen", "last_seen")},
-        shared=card.summary.removesuffix(f"; {flow_text(connections)}") if card else "",
+        shared=re.sub(r"; [^;]*B (up|down)$", "", card.summary) if card else "",
         flow=", ".join(part for part in (*flow, beacon) if part),
         client_names=[name for name, _ in Counter(each["client"] for each in connections).most_common(10)],
         urls={name: list(dict.fromkeys(map(full_url, sample))) for name, sample in samples.items()},

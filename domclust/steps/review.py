@@ -55,15 +55,16 @@ class Review:
         assert case.cluster is not None
         return self._save(case, labels.judge_cluster(self.store, case.cluster, case.members, judgement, shown))
 
-    def judge_domain(self, case: Case, domain: str, judgement: Judgement) -> Recorded:
-        """After a verdict on another member than the queue's pick, which is an exception, the case stays."""
-        stays = replace(case, judged=case.judged | {domain: judgement.verdict}) if domain != case.domain else None
-        return self._save(case, labels.set_verdicts(self.store, [domain], judgement), stays)
+    def judge_domain(self, case: Case, domain: str, judgement: Judgement, stay: bool = False) -> Recorded:
+        """With `stay` the domain is an exception, and the case remains while it has members without a verdict."""
+        rest = replace(case, judged=case.judged | {domain: judgement.verdict})
+        stay &= len(rest.judged) < len(case.members)
+        return self._save(case, labels.set_verdicts(self.store, [domain], judgement), rest if stay else None)
 
-    def skip(self, case: Case, domain: str | None = None) -> Recorded:
+    def skip(self, case: Case, domain: str | None = None, stay: bool = False) -> Recorded:
         """One member, or all that have no verdict."""
         names = [domain] if domain else [name for name in case.members if name not in case.judged]
-        return self._save(case, labels.skip(self.store, names), case if domain not in (None, case.domain) else None)
+        return self._save(case, labels.skip(self.store, names), case if stay else None)
 
     def undo(self) -> Recorded:
         """Take back this sitting's last action, and return to its case."""

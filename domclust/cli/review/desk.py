@@ -18,6 +18,7 @@ class Desk:
         self.drawn: tuple[Case, Screen] | None = None
         self.focus: str | None = None  # the member to be judged alone
         self.page = 0
+        self._stay = False  # whether the focus was picked out of the list, as an exception to the rest
         self._seen: dict[int | str, set[str]] = {}  # by case
         self._known = VerdictLog(review.store).categories()
 
@@ -38,7 +39,7 @@ class Desk:
     def judge(self, verdict: str, category: str | None = None) -> None:
         case, judgement = self._case, Judgement(verdict, category)
         if self.focus or case.cluster is None:
-            self.review.judge_domain(case, domain := self.focus or case.domain, judgement)
+            self.review.judge_domain(case, domain := self.focus or case.domain, judgement, self._stay)
             self._done(f"Saved {verdict}: {domain}")
             return
         seen = self._seen[case.key]
@@ -47,7 +48,7 @@ class Desk:
         self._done(f"Saved {verdict}: cluster {case.cluster}, {len(seen):,} of {len(done.names):,} seen{kept}")
 
     def skip(self) -> None:
-        self._done(f"Skipped {few(self.review.skip(self._case, self.focus).names, 1)}")
+        self._done(f"Skipped {few(self.review.skip(self._case, self.focus, self._stay).names, 1)}")
 
     def undo(self) -> None:
         if self.review.saved:
@@ -56,19 +57,19 @@ class Desk:
             self.message = "Nothing to undo in this review. For earlier work: domclust label undo"
 
     def toggle_domain(self) -> None:
-        self.focus = None if self.focus else self._case.domain
+        self.focus, self._stay = None if self.focus else self._case.domain, False
 
     def move(self, step: int) -> None:
         if listed := self.drawn and self.drawn[1].listed:
             place = listed.index(self.focus) + step if self.focus in listed else min(step, 0)
-            self.focus = listed[place % len(listed)]
+            self.focus, self._stay = listed[place % len(listed)], True
 
     def turn(self, step: int) -> None:
-        self.page, self.focus = self.page + step, None
+        self.page, self.focus, self._stay = self.page + step, None, False
 
     def categories(self) -> list[str]:
         """Those of the nearest malicious domains come first."""
-        near = [each.category for each in self._case.nearest if each.verdict == "malicious"]
+        near = [each.category for each in self.drawn[0].nearest if each.verdict == "malicious"] if self.drawn else []
         every = dict.fromkeys([*near, *self._known, *CATEGORIES])
         return [name for name in every if name and name != "legitimate" and name.isprintable()]
 
@@ -81,7 +82,8 @@ class Desk:
         return self.drawn[0]
 
     def _done(self, message: str) -> None:
-        self.message, self.drawn, self.focus, self.page = message, None, None, 0
+        self.message, self.drawn, self.page = message, None, self.page if self._stay else 0
+        self.turn(0)
 
     def _title(self, title: str, width: int) -> Line:
         settled, total = self.review.outlook.settled, len(self.review.space.table)

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 
 from prompt_toolkit import Application
-from prompt_toolkit.buffer import Buffer
-from prompt_toolkit.completion import WordCompleter
+from prompt_toolkit.buffer import Buffer, CompletionState
+from prompt_toolkit.completion import Completion
 from prompt_toolkit.filters import Condition, FilterOrBool, has_focus
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
@@ -36,8 +36,8 @@ PROMPT_HELP = {"Tab": "complete", "Enter": "save, with or without a category", "
 
 def run_sitting(review: Review) -> None:
     desk = Desk(review)
-    category = Buffer(completer=WordCompleter(desk.categories, ignore_case=True, sentence=True, match_middle=True))
-    category.complete_while_typing, asking = Condition(lambda: True), has_focus(category)
+    category = Buffer(on_text_changed=partial(_offer, desk))
+    asking = has_focus(category)
 
     def body() -> StyleAndTextTuples:
         size = application.output.get_size()
@@ -69,6 +69,13 @@ def run_sitting(review: Review) -> None:
     application.run(set_exception_handler=False)
 
 
+def _offer(desk: Desk, category: Buffer) -> None:
+    """At once and not in the background, as a completer would, so that a quick Tab and Enter save the whole word."""
+    names = [name for name in desk.categories() if name.casefold().startswith(category.text.casefold())]
+    completions = [Completion(name, -category.cursor_position) for name in names]
+    category.complete_state = CompletionState(category.document, completions) if names else None
+
+
 def _keys(desk: Desk, layout: Layout, category: Buffer) -> KeyBindings:
     keys, asking, drawn = KeyBindings(), has_focus(category), Condition(lambda: desk.drawn is not None)
 
@@ -77,7 +84,8 @@ def _keys(desk: Desk, layout: Layout, category: Buffer) -> KeyBindings:
             try:
                 action()
             except DomclustError as error:
-                desk.message, desk.focus = f"Not saved: {error}", None
+                desk.message = f"Not saved: {error}"
+                desk.turn(0)
             except Exception as error:  # such as a full disk: leave the screen, and report it as any command does
                 event.app.exit(exception=error)
 
@@ -87,6 +95,11 @@ def _keys(desk: Desk, layout: Layout, category: Buffer) -> KeyBindings:
     def leave_prompt() -> None:
         category.reset()
         layout.focus_last()
+
+    def complete() -> None:
+        if category.complete_state is None:
+            _offer(desk, category)
+        category.complete_next()
 
     def save_malicious() -> None:
         text = category.text.strip()
@@ -109,6 +122,7 @@ def _keys(desk: Desk, layout: Layout, category: Buffer) -> KeyBindings:
     bind("u", ~asking, desk.undo)
     bind("escape", ~asking, partial(desk.turn, 0))
     bind("enter", drawn & asking, save_malicious)
+    bind("tab", asking, complete)
     bind("escape", asking, leave_prompt)
     keys.add("q", filter=~asking)(lambda event: event.app.exit())
     keys.add("c-c")(lambda event: event.app.exit())

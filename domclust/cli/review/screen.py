@@ -5,6 +5,7 @@ from itertools import zip_longest
 
 from domclust.cli.output import display, inert
 from domclust.steps.cases import Case
+from domclust.verdicts.signals import NEAR
 
 Line = list[tuple[str, str]]  # each a style and plain text, which is never read as markup
 
@@ -23,13 +24,14 @@ class Screen:
 
 def lay_out(case: Case, focus: str | None, page: int, width: int, height: int) -> Screen:
     """`focus` is the member to be judged alone, if any."""
+    requests = f"{case.connections:,} request{'s' * (case.connections != 1)}"
     above = [
         _fact("Picked", width, (case.domain, "name")),
         _fact("Why", width, (case.reason, "")),
         *([_fact("Shared", width, (case.shared, ""))] if case.shared else []),
         _fact("Clients", width, (f"{case.clients:,}: {display(case.client_names)}", "")),
-        _fact("Seen", width, (f"{display(case.first_seen)} to {display(case.last_seen)} UTC", "")),
-        _fact("Flow", width, (f"{case.connections:,} requests" + (case.flow and f"; each about {case.flow}"), "")),
+        _fact("Seen", width, (f"{display(case.first_seen)} to {display(case.last_seen)} UTC, {requests}", "")),
+        _fact("Flow", width, (case.flow or "not logged", "")),
         [],
     ]
     below = [*_urls(case, focus, width, 3 if height < 30 else 6), *_nearest(case, width)]
@@ -43,7 +45,7 @@ def lay_out(case: Case, focus: str | None, page: int, width: int, height: int) -
 
 def cut(text: str, width: int) -> str:
     text = inert(text[: width + 1])
-    return text if len(text) <= width else text[: max(width - 1, 0)] + "…"
+    return text if len(text) <= width else (text[: width - 1] + "…")[:width]
 
 
 def _members(case: Case, focus: str | None, page: int, width: int, height: int) -> Screen:
@@ -93,8 +95,8 @@ def _nearest(case: Case, width: int) -> list[Line]:
         _fact(
             "" if place else "Nearest",
             width,
-            (f"{near.similarity:.2f} ", ""),
-            (" / ".join(filter(None, (near.verdict, near.category))), near.verdict),
+            (f"{near.similarity:.2f} {'' if near.similarity >= NEAR else '(far) '}", ""),
+            (" / ".join(filter(None, (near.verdict, near.category))), near.verdict if near.similarity >= NEAR else ""),
             (f" {near.domain}", ""),
         )
         for place, near in enumerate(case.nearest)

@@ -41,7 +41,8 @@ def url_shapes(connections: pl.DataFrame) -> pl.Series:
     stem = pl.col("stem")
     domains, clients = (pl.n_unique(name).over("stem") for name in ("domain", "client"))
     script = token.str.contains(rf"\.(?:{SCRIPTS})$") & (domains > 1)
-    folder = (pl.col("before") == "/") & (script | ((domains >= COMMON) & (clients >= COMMON)))
+    in_path = (token == "?").cum_sum().over("index") == 0
+    folder = in_path & (pl.col("before") == "/") & (script | ((domains >= COMMON) & (clients >= COMMON)))
     key = pl.col("before").is_in(["?", "&"]) & (pl.col("after") == "=")
     kept = token.is_in(["/", "?", "&", "="]) | (stem.str.contains(WORD) & (folder | key))
     shown = pl.when(kept).then(token).otherwise(_shape(stem) + token.str.strip_prefix(stem))

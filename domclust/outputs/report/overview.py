@@ -20,7 +20,7 @@ def overview(facts: Facts, domains: pl.DataFrame, visits: Visits, clients: pl.Se
     return {
         "totals": _totals(facts, domains) | {"clients": len(clients), "affected": malicious["client"].n_unique()},
         "news": _news(facts, named, dict(zip(visits.clients["client"], clients, strict=True))),
-        "queue": queue.select("name", "cluster", "size", "reason").to_dicts(),
+        "queue": queue.select("name", "reason").to_dicts(),
         "contradicted": domains.filter("contradicted")["name"].to_list(),
         "threats": _ranked(malicious, "category", pl.n_unique("client").alias("clients")),
         "affected": _ranked(malicious, "name", legible(pl.col("category").drop_nulls().unique().sort().str.join(", "))),

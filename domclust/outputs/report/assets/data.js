@@ -36,6 +36,7 @@ const islands = data.islands.size.map((_, place) => {
   }
   island.clients ??= domains.clients[island.start];
   island.categories = [...categories.keys()].sort((a, b) => categories.get(b) - categories.get(a));
+  island.category = island.categories.find((name) => categories.get(name) > island.listed / 2);
   island.verdicts = [...new Set(KINDS.filter((_, kind) => island.kinds[kind]).map((kind) => kind.verdict))];
   return island;
 });

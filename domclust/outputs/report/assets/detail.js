@@ -1,7 +1,7 @@
 "use strict";
 // The panel on one cluster or lone domain.
 
-const MEMBERS = 8;
+const MEMBERS = 6;
 const domainButton = (row) => make("button", { class: "name", "data-row": row }, domains.name[row]);
 const cells = (first, ...rest) =>
   make("tr", {}, make("td", { class: "wide" }, first), rest.map((text) => make("td", { class: "number" }, text)));
@@ -12,16 +12,17 @@ function showDetail(island, row) {
   const seen = [...new Set([dayOf(island.first), dayOf(island.last)])].join(" to ");
   const counts = [counted(island.size, "domain"), counted(island.clients, "client"), counted(island.connections, "request")];
   $("#detail").replaceChildren(
-    make("h2", {}, lone ? "A lone domain" : [`Cluster ${island.cluster}`, ...island.categories.slice(0, 2)].join(" · ")),
-    make("small", {}, `${counts.join(", ")} · ${seen}`),
+    make("h2", {}, lone ? "A lone domain" : [`Cluster ${island.cluster}`, island.category ?? []].flat().join(" · ")),
+    make("small", {}, counts.join(", ")),
+    make("small", {}, `Seen ${seen}`),
     ...(lone ? [] : [stack(island), make("small", {}, tally(island))]),
     ...(lone || row !== null ? [picked(row ?? island.start)] : []),
     ...part(data.reveal ? "Sample URLs" : "URL shapes", requests(island)),
     ...part("Evidence", lone ? [] : evidence(island)),
+    ...part("To look closer, and to judge", commands(island, row ?? island.start, lone || row !== null)),
     ...part("Members, the most typical first", lone ? [] : members(island, MEMBERS)),
     ...part("Clients", island.top ? clientTable(island) : []),
     ...part("Requests a day", island.timeline ? timeline(island.timeline) : []),
-    ...part("To look closer, and to judge", commands(island, row ?? island.start, lone || row !== null)),
   );
   $("#detail").scrollTop = 0;
 }
@@ -51,18 +52,18 @@ function evidence(island) {
   const uses = new Map();
   for (const row of membersOf(island)) {
     if (stateOf(row).source && stateOf(row).source !== "propagated") uses.set(row, uses.get(row) ?? 0);
-    for (const other of domains.evidence[row]) uses.set(other, (uses.get(other) ?? 0) + 1);
+    for (const other of domains.evidence[row].slice(0, 1)) uses.set(other, (uses.get(other) ?? 0) + 1);
   }
   if (!uses.size) return [make("small", {}, "No member is judged, and nothing judged is near.")];
   const line = ([row, count]) =>
-    cells([dot(stateOf(row).kind), domainButton(row), make("small", {}, verdictText(row))], count ? `near ${counted(count, "member")}` : "");
+    cells([dot(stateOf(row).kind), domainButton(row), make("small", {}, verdictText(row))], count ? `nearest to ${number(count)}` : "");
   return [make("table", {}, [...uses].sort((a, b) => b[1] - a[1]).slice(0, 3).map(line))];
 }
 
 function members(island, count) {
   const line = (row) =>
     cells([dot(stateOf(row).kind), domainButton(row)], counted(domains.clients[row], "client"), dayOf(domains.first_seen[row]));
-  const list = make("div", {}, make("table", {}, membersOf(island).slice(0, count).map(line)));
+  const list = make("div", { id: "members" }, make("table", {}, membersOf(island).slice(0, count).map(line)));
   if (count < island.listed) {
     const more = make("button", { class: "name hint" }, `Show more of the other ${number(island.listed - count)}`);
     more.onclick = () => list.replaceWith(members(island, count + 200));

@@ -84,7 +84,7 @@ function drawMap(element, onPick) {
     const shown = [];
     for (const island of discs) {
       if (shown.length === LABELS || island.radius < 9 * scale) break;
-      const text = (island.categories[0] ?? `cluster ${island.cluster}`).slice(0, 24);
+      const text = (island.category ?? `cluster ${island.cluster}`).slice(0, 24);
       const label = { x: island.x, y: island.y - island.radius + 2 * scale, text, half: (3.3 * text.length + 5) * scale };
       const inside = label.x > xs.start && label.x < xs.end && label.y > ys.start && label.y < ys.end;
       const meets = (other) => Math.abs(other.x - label.x) < other.half + label.half && Math.abs(other.y - label.y) < 18 * scale;

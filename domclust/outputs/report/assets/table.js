@@ -50,11 +50,10 @@ function drawTable(onPick) {
   }
 
   function line({ island, row }) {
-    const verdicts = island.verdicts.filter((verdict) => verdict !== "unknown");
-    const partly = verdicts.length < island.verdicts.length && island.kinds[2] > island.listed / 2;
-    const verdict = verdicts.length > 1 ? "mixed" : (verdicts[0] ?? "unknown");
-    const pill = make("span", { class: `pill ${verdict}` }, partly && verdicts.length === 1 ? `partly ${verdict}` : verdict);
-    const about = [island.categories[0], island.urls?.[0]].filter(Boolean).join(" · ");
+    const verdict = malice(island) ? "malicious" : island.kinds[2] >= island.listed / 2 ? "unknown" : "legitimate";
+    const partly = malice(island) && malice(island) <= island.listed / 2;
+    const pill = make("span", { class: `pill ${verdict}` }, partly ? "partly malicious" : verdict);
+    const about = [island.category, island.urls?.length === 0 ? "host names only" : island.urls?.[0]].filter(Boolean).join(" · ");
     const element = make(
       "tr",
       { class: island === chosen ? "chosen" : "" },
