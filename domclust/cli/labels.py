@@ -1,6 +1,9 @@
 """`label set`, `skip` and `unset`."""
 
+import re
+import sqlite3
 import sys
+from contextlib import suppress
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,7 +12,7 @@ import typer
 from domclust.cli.call import Call, command
 from domclust.cli.options import VerdictWord, later_moment
 from domclust.cli.output import SCREEN_ROWS
-from domclust.errors import UsageError
+from domclust.errors import DomclustError, UsageError
 from domclust.store.store import Store
 
 if TYPE_CHECKING:
@@ -18,15 +21,20 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 
-def categories(incomplete: str) -> list[str]:
+def categories(context: typer.Context, incomplete: str) -> list[str]:
+    """The usual ones and the store's own, but none that the shell would have to quote."""
+    from domclust.store.verdicts import VerdictLog
     from domclust.verdicts.categories import CATEGORIES
 
-    return [name for name in CATEGORIES if name.startswith(incomplete)]
+    known = set(CATEGORIES)
+    with suppress(DomclustError, OSError, sqlite3.Error):
+        known.update(VerdictLog(Store(context.params["store"])).categories())
+    return sorted(name for name in known if name.startswith(incomplete) and re.fullmatch(r"[\w.-]+", name))
 
 
 Names = Annotated[
     list[str] | None,
-    typer.Argument(metavar="[DOMAIN]...", help="Domains, hosts, URLs or defanged forms; - reads them from stdin."),
+    typer.Argument(metavar="DOMAIN", help="Domains, hosts, URLs or defanged forms; - reads them from stdin."),
 ]
 Category = Annotated[
     str | None,
@@ -131,7 +139,7 @@ def _set_cluster(call: Call, cluster: int, judgement: "Judgement") -> "Recorded"
     if done.kept:
         call.out.note(f"These keep their own, opposite verdict: {few(done.kept)}.")
     if judgement.verdict == "malicious" and (unseen := len(members) - len(on_screen)):
-        call.out.note(f"{unseen:,} members were not shown on a screen, so exports need --include cluster for them.")
+        call.out.note(f"{unseen:,} members were not shown on a terminal; to export them, add --include cluster.")
     return done
 
 

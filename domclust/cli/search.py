@@ -79,9 +79,11 @@ def search(
     if not (csv or call.out.as_json):
         _summarise(call, query)
         return
-    for number, chunk in enumerate(steps.search(store, query)):
+    if csv:
+        lists.write_csv(call, steps.NO_MATCH)
+    for chunk in steps.search(store, query):
         if csv:
-            lists.write_csv(call, chunk, header=number == 0)
+            lists.write_csv(call, chunk, header=False)
         else:
             call.out.json(chunk)
 

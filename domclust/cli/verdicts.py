@@ -45,6 +45,7 @@ def import_(
     Example: domclust label import urlhaus.csv --feed urlhaus --expires 30d
     """
     from domclust.steps.imports import Defaults, import_feed, import_table
+    from domclust.steps.names import few
 
     store, defaults = store_for_verdicts(call), Defaults(verdict and verdict.value, category, note, expires)
     if feed is None:
@@ -57,6 +58,9 @@ def import_(
         return
     counts = f"{done.malicious:,} malicious and {done.legitimate:,} legitimate"
     call.out.say(f"Imported {counts}{f' as the feed {feed}' if feed else ''}.")
+    if done.reached:
+        call.out.say(f"Listed as malicious and in the traffic: {few(done.reached)}.")
+        call.out.say(f"To see who reached them: domclust search --indicators {file}")
     call.out.say(f"To take it back: domclust label undo {done.batch}")
     call.out.say("Next: domclust label propagate")
 
@@ -119,7 +123,10 @@ def history(
         columns = ["batch", "time", "by", "action", "subject", "names", "undone_by"]
     call.out.json(rows)
     call.out.table(rows, columns)
-    call.out.say("To take a batch back: domclust label undo BATCH" if rows else "Nothing is recorded.")
+    if rows:
+        call.out.say("To take a batch back: domclust label undo BATCH")
+    else:
+        call.out.say("Nothing is recorded." if batch is None else "This batch is an undo or a feed: see `label list`.")
 
 
 @command(app)

@@ -43,11 +43,12 @@ def export(
     first = {name: datetime.fromtimestamp(seconds, UTC) for name, seconds in VerdictLog(store).first_judged()}
     fields = entries.select("name", "scope", "source", "category", pl.col("judged_at").fill_null(now), "expires")
     blocks = [
-        Block(name, scope, source, category, first.get(name, judged), judged, expires)
+        Block(name, scope, source, category, min(first.get(name, judged), judged), judged, expires)
         for name, scope, source, category, judged, expires in fields.iter_rows()
         if only is None or is_address(name) == (only == "addresses")
     ]
-    return Export(render(blocks, Header(title, _next_serial(store), only == "addresses")), blocks, listed)
+    serial = _next_serial(store) if form == "rpz" else int(now.timestamp())
+    return Export(render(blocks, Header(title, serial, only == "addresses")), blocks, listed)
 
 
 def export_embeddings(store: Store, file: BinaryIO, observer: Observer = SILENT) -> int:

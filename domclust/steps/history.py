@@ -27,24 +27,11 @@ def history(store: Store, names: Iterable[str] = (), batch: int | None = None) -
     made = {row["batch"]: row for row in batches(store)}
     if batch is not None and batch not in made:
         raise _no_batch(batch)
-    live = set(log.live_rows(("id",)))
-    rows = []
-    for entry in map(dict, log.entries(domains, batch)):
-        state = "current" if (entry.pop("id"),) in live else "replaced" if entry["verdict"] else "unset"
-        expires = entry["expires"] and _time(entry["expires"])
-        if made[entry["batch"]]["undone_by"]:
-            state = "undone"
-        elif expires and expires <= datetime.now(UTC):
-            state = "expired"
-        shown = None if entry["shown"] is None else bool(entry["shown"])
-        rows.append(
-            entry
-            | {"judged_at": _time(entry["judged_at"]), "expires": expires, "shown": shown, "feed": None, "state": state}
-        )
-    listed = recorded(store, among=None if batch else domains).filter(
-        source="feed", **{"batch": batch} if batch else {}
-    )
-    rows += [row | {"typed": None, "state": "current"} for row in listed.drop("paths").to_dicts()]
+    entries = log.entries(domains, batch)
+    live = {number for (number,) in log.live_rows(("id",), {entry["domain"] for entry in entries})}
+    rows = [_entry(entry, entry["id"] in live, bool(made[entry["batch"]]["undone_by"])) for entry in entries]
+    listed = recorded(store, among=domains).filter(source="feed").drop("paths")
+    rows += [row | {"typed": None, "state": "current"} for row in listed.to_dicts()]
     return [row | {"domain": row.pop("name"), "action": made[row["batch"]]["action"]} for row in rows]
 
 
@@ -64,6 +51,23 @@ def undo(store: Store, batch: int | None = None) -> dict[str, Any]:
             raise DomclustError(f"Batch {batch} is undone already. To restore it: domclust label undo {undone[batch]}")
         with log.batch("undo", f"batch {batch}", rows[batch]["size"], undoes=batch) as number:
             return _batch(rows[batch]) | {"undone_by": number}
+
+
+def _entry(entry: sqlite3.Row, live: bool, undone: bool) -> dict[str, Any]:
+    expires = _time(entry["expires"]) if entry["expires"] else None
+    states = {
+        "current": live,
+        "undone": undone,
+        "unset": entry["verdict"] is None,
+        "expired": expires and expires <= datetime.now(UTC),
+    }
+    return {key: value for key, value in dict(entry).items() if key != "id"} | {
+        "judged_at": _time(entry["judged_at"]),
+        "expires": expires,
+        "shown": None if entry["shown"] is None else bool(entry["shown"]),
+        "feed": None,
+        "state": next((state for state, holds in states.items() if holds), "replaced"),
+    }
 
 
 def _batch(row: sqlite3.Row) -> dict[str, Any]:

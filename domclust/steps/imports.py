@@ -1,7 +1,8 @@
 """Verdicts from a file: an analyst's table, or a feed. An import is one batch, recorded whole or not at all."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -46,6 +47,7 @@ class Imported:
     malicious: int
     legitimate: int
     skipped: int
+    reached: Sequence[str] = ()  # the malicious names of a feed that are in the traffic
 
 
 def import_table(store: Store, path: Path, defaults: Defaults = Defaults(), observer: Observer = SILENT) -> Imported:
@@ -71,6 +73,8 @@ def import_table(store: Store, path: Path, defaults: Defaults = Defaults(), obse
     result = _record(store, "import", path.name, rows, len(sheet) - len(rows))
     if len(flipped):
         observer.note(f"This reverses the verdict on {few(flipped['name'].sort())}.")
+    if feeds := few(rows["feed"].drop_nulls().unique(maintain_order=True)):
+        observer.note(f"Its rows with the source feed replace these feeds: {feeds}.")
     if len(hosts := rows.filter(scope="host", source="analyst")):
         observer.note(f"A verdict on a host or URL covers that host alone: {few(hosts['name'])}.")
     return result
@@ -94,7 +98,8 @@ def import_feed(
         if len(rows) <= len(bad):
             raise DomclustError(f"this is not a feed: {len(rows):,} of its {len(every):,} entries name a public host.")
     warn_of_lines(bad, "entries that name no host", observer)
-    return _record(store, "feed", f"{feed} from {path.name}", rows, len(sheet) - len(rows))
+    reached = _reached(store, rows.filter(verdict="malicious"))
+    return replace(_record(store, "feed", f"{feed} from {path.name}", rows, len(sheet) - len(rows)), reached=reached)
 
 
 def drop_feed(store: Store, feed: str) -> int:
@@ -110,6 +115,18 @@ def drop_feed(store: Store, feed: str) -> int:
 def _without(rows: pl.DataFrame, unwanted: pl.Expr, what: str, observer: Observer) -> pl.DataFrame:
     warn_of_lines(rows.filter(unwanted), what, observer)
     return rows.filter(~unwanted)
+
+
+def _reached(store: Store, rows: pl.DataFrame) -> list[str]:
+    from domclust.steps import traffic
+
+    seen = rows.join(traffic.hosts(store, domains=rows["domain"].to_list()), on="domain")
+    return (
+        seen.filter((pl.col("scope") == "domain") | (pl.col("name") == pl.col("host")))["name"]
+        .unique()
+        .sort()
+        .to_list()
+    )
 
 
 def _usual(store: Store, feed: str, path: Path) -> str:
@@ -130,7 +147,7 @@ def _record(store: Store, action: str, subject: str, rows: pl.DataFrame, skipped
     categories = {text: spelling(text) for text in rows["category"].drop_nulls().unique(maintain_order=True)}
     rows = merged(rows).with_columns(pl.col("category").replace(categories))
     entries = rows.filter(pl.col("source") != "feed").with_columns(pl.col(TIMES).dt.epoch("s")).select(Entry._fields)
-    with log.batch(action, subject, len(rows)) as batch:
+    with log.batch(action, subject.encode(errors="replace").decode(), len(rows)) as batch:
         log.add(batch, map(Entry._make, entries.iter_rows()))
         for (feed,), listed in rows.filter(source="feed").group_by("feed"):
             put_feed(log, batch, str(feed), listed.drop("line", "typed", "feed"))

@@ -23,6 +23,7 @@ from domclust.verdicts.tables import names_frame
 HOST = pl.when(pl.col("host").str.contains(":", literal=True)).then(pl.format("[{}]", "host")).otherwise("host")
 QUERY = "?" + pl.col("query")
 URL = pl.concat_str(pl.col("scheme") + "://", HOST, "path", QUERY, ignore_nulls=True)
+NO_MATCH = pl.DataFrame(schema=FLAT).with_columns(url=URL)
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,6 @@ def _without_header(text: str) -> pl.DataFrame:
     names = (
         pl.when(entry.str.contains(SINKHOLE))
         .then(entry.str.replace(SINKHOLE, "").str.extract_all(r"\S+"))
-        .otherwise(pl.concat_list(entry.str.replace(r"^\|\|([^^]+)\^$", "$1").str.replace(r"(\t|,\s).*", "")))
+        .otherwise(pl.concat_list(entry.str.replace(r"^\|\|([^^]+)\^$", "$1").str.replace(r"\t.*", "")))
     )
     return lines.with_columns(name=names).explode("name").filter(pl.col("name") != "")

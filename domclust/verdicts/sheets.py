@@ -50,6 +50,8 @@ def read_bare_sheet(text: str, columns: Sequence[str]) -> pl.DataFrame | None:
         name = parse_name(cells[columns.index("name")]) if len(cells) > 1 and line[0] != "#" else None
         if name and {".", ":"} & set(name.name):
             return _frame(_rows(text, separator, number, [], range(len(columns)), strict=True), columns)
+        if line[0] != "#" and sum(map(bool, cells)) > 1:  # a header of unknown words: its columns may be anything
+            break
     return None
 
 

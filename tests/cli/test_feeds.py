@@ -28,6 +28,11 @@ def test_each_layout_is_recognised(cli, file, verdict, domains, hosts):
     }
 
 
+def test_the_import_says_which_names_are_in_the_traffic(cli, visit):
+    visit("http://www.bad.example/", "http://www.worse.test/", "http://192.0.2.4/")
+    assert cli.one("label", "import", FEEDS / "plain.txt", "--feed", "one")["reached"] == ["192.0.2.4", "bad.example"]
+
+
 def test_a_zipped_feed_keeps_its_families(cli, tmp_path):
     with zipfile.ZipFile(tmp_path / "full.zip", "w") as archive:
         archive.write(FEEDS / "threatfox.csv", "full.csv")

@@ -47,6 +47,7 @@ def test_tables_are_read_as_spreadsheets_save_them(cli, tmp_path, content):
         (CLEAN + 'a.test,malicious,"open\nb.test,malicious,\n', "line 4 is not a row"),
         (CLEAN + "a.test,malicious,one,two\n", "line 4 is not a row"),
         ("domain,verdict,expires\na.test,malicious,03/04/2090\n", "line 2: '03/04/2090'"),
+        ("site,result,analyst\nbad.example,malicious,first\n", "no header names"),
         ("bad.example\ngood.test\n", "--verdict"),
         (b"\x00\x01\x02\xff" * 9, "not text"),
         (gzip.compress(CLEAN.encode())[:-9], "archive"),

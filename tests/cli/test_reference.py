@@ -73,11 +73,13 @@ def test_help_ends_with_an_example_that_uses_real_options(path, command):
     [
         ("domclust label un", ["undo", "unset"]),
         ("domclust label set m", ["malicious"]),
-        ("domclust label set malicious a.test --category ran", ["ransomware"]),
+        ("domclust label set malicious a.test --category ra", ["ransomware", "rat"]),
         ("domclust export s", ["squid", "stix", "suricata"]),
     ],
 )
-def test_the_shell_completes(line, offered):
+def test_the_shell_completes(cli, monkeypatch, line, offered):
+    cli("label", "import", "-", stdin="a.test,malicious,rat\nb.test,malicious,ra$(x)\n")
+    monkeypatch.setenv("DOMCLUST_STORE", str(cli.store))
     asked = {"_DOMCLUST_COMPLETE": "complete_bash", "COMP_WORDS": line, "COMP_CWORD": str(line.count(" "))}
     done = subprocess.run(
         [sys.executable, "-m", "domclust"], env=os.environ | asked, capture_output=True, text=True, check=True

@@ -24,7 +24,7 @@ class Block(NamedTuple):
 
 class Header(NamedTuple):
     title: str
-    serial: int  # epoch seconds, and higher than in any earlier export
+    serial: int  # epoch seconds; for a zone, higher than ever before
     addresses_only: bool = False
 
     def stable_id(self, subject: str) -> str:
