@@ -1,16 +1,19 @@
 """domclust ingest."""
 
 from dataclasses import asdict
+from itertools import tee
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from domclust.cli.call import Call, command
-from domclust.errors import UsageError
+from domclust.errors import DomclustError, UsageError
+from domclust.store.store import CATALOG
 
 if TYPE_CHECKING:
     from domclust.steps.ingest import IngestOptions
+    from domclust.steps.preview import Preview
 
 app = typer.Typer()
 
@@ -63,6 +66,9 @@ def ingest(
     replace: Annotated[
         bool, typer.Option("--replace", help="Read known logs anew, in place of their imports.")
     ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show how each log would be read, and store nothing.")
+    ] = False,
     scheduler: Scheduler = None,
 ) -> None:
     """Read logs into the store. What was read before adds nothing, so the same folder can be given every day.
@@ -71,9 +77,17 @@ def ingest(
     """
     from domclust.steps.finding import check_paths
     from domclust.steps.ingest import ingest
+    from domclust.steps.preview import preview
 
     options = ingest_options(format, mappings, timezone, swap_bytes, source, scheduler, replace)
     check_paths(paths)
+    exists = (call.path / CATALOG).exists()
+    if dry_run:
+        return _show(call, list(preview(paths, options.for_reading(call.store() if exists else None))))
+    if not exists and all(path.is_file() for path in paths):  # make no store for a file that is no log
+        first, again = tee(preview(paths, options.for_reading(None)))
+        if all(found.error for found in first):
+            raise DomclustError("\n".join(found.error or "" for found in again))
     result = ingest(call.store(create=True), paths, options, call.out)
     call.out.json([asdict(result)])
     joined = f", joined to {result.joined:.1%} of the new connections" if result.joined is not None else ""
@@ -90,3 +104,32 @@ def ingest(
         raise typer.Exit(1)
     if result.connections:
         call.out.say("Next: domclust train")
+
+
+def _show(call: Call, previews: list["Preview"]) -> None:
+    """For a person, one file of each kind."""
+    call.out.json(map(asdict, previews))
+    kinds: dict[object, list[Preview]] = {}
+    for found in previews:
+        kinds.setdefault((found.format, found.passed_over, found.error, *found.mapping), []).append(found)
+    for found, *others in kinds.values():
+        if found.error:
+            call.out.warn(f"error: {found.error}")
+            continue
+        lines = {"requests": found.requests, "flow rows": found.flow_rows} | found.skipped
+        call.out.facts(
+            {
+                "file": found.file + (f" and {len(others):,} more like it" if others else ""),
+                "passed over": found.passed_over,
+                "format": found.format,
+                "mapping": [f"{field}={'|'.join(columns)}" for field, columns in found.mapping.items()],
+                "features": found.format and f"{len(found.features)} of 15: {', '.join(found.features)}",
+                "assumed": found.assumed,
+                "first lines": {kind: count for kind, count in lines.items() if count},
+            }
+        )
+        rows = [row | {"path": row["path"] and row["path"][:40]} for row in found.rows]
+        call.out.table(rows, ["time", "client", "host", "path", "duration", "bytes_up", "bytes_down"])
+        call.out.say()
+    if any(found.error for found in previews):
+        raise typer.Exit(1)

@@ -10,11 +10,14 @@ import typer
 from domclust.cli import (
     alerts,
     cluster,
+    evaluate,
     experiment,
     export,
     ingest,
+    inputs,
     labels,
     propagate,
+    prune,
     report,
     review,
     rules,
@@ -52,9 +55,12 @@ label.add_typer(review.app)
 label.add_typer(labels.app)
 label.add_typer(verdicts.app)
 app.add_typer(search.app)
+app.add_typer(inputs.app, name="imports")
+app.add_typer(prune.app)
 app.add_typer(report.app)
 app.add_typer(export.app)
 app.add_typer(rules.app)
+app.add_typer(evaluate.app)
 app.add_typer(experiment.app)
 
 

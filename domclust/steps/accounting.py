@@ -48,7 +48,9 @@ def report(readings: list[Reading], twins: Counter[tuple[str, str]], failed: lis
             notes.append(f"{name}: its last line is unfinished, and waits for the next run.")
         assumed |= {f"Source {reading.log.source}: {text}.": None for text in assumptions(reading.layout, tally)}
     if len(notes) > SHOWN:
-        notes[SHOWN:] = [f"... and {len(notes) - SHOWN:,} more such notes. `domclust imports` counts them by file."]
+        notes[SHOWN:] = [
+            f"... and {len(notes) - SHOWN:,} more such notes. `domclust imports list` counts them by file."
+        ]
     for (source, other), count in twins.items():
         notes.append(f"Sources {other} and {source} saw the same {count:,} requests. They count once, as {other}'s.")
     for note in (*notes, *assumed):

@@ -13,7 +13,7 @@ import polars as pl
 from domclust.bags import flows, twins
 from domclust.bags.nesting import STORED
 from domclust.steps.spilling import Spill
-from domclust.store.part_files import Written, damaged, read_parts, write_batch
+from domclust.store.part_files import Written, read_flows, read_parts, write_batch
 from domclust.store.parts import Part
 
 
@@ -51,13 +51,7 @@ class Work:
         self._send("requests", batch.number, flows.request_keys(self._keys(batch, flows.KEYS)))
 
     def send_flows(self, numbered: tuple[int, tuple[Path, ...]]) -> None:
-        frames = []
-        for path in numbered[1]:
-            try:
-                frames.append(pl.read_ipc(path.read_bytes()))
-            except (OSError, pl.exceptions.PolarsError) as error:
-                raise damaged(path, error) from None
-        self._send("flows", numbered[0], flows.flow_keys(pl.concat(frames)))
+        self._send("flows", numbered[0], flows.flow_keys(pl.concat(map(read_flows, numbered[1]))))
 
     def match_flows(self, bucket: int) -> None:
         if (requests := self._receive("requests", bucket)) is not None:

@@ -12,7 +12,7 @@ from domclust.steps.executor import Executor, open_executor
 from domclust.steps.finding import Input, find_inputs
 from domclust.steps.merging import Change, committing, merge
 from domclust.steps.observer import SILENT, Observer
-from domclust.steps.planning import EMPTY, Planner
+from domclust.steps.planning import EMPTY, KNOWN, Planner
 from domclust.steps.reading import Reading
 from domclust.steps.spilling import Job, spill
 from domclust.store import inputs
@@ -56,6 +56,8 @@ def ingest(
         planner = Planner(store, options.for_reading(store), options.source, options.replace, observer)
         change = Change(folder.absolute())
         readings = _read(find_inputs(paths, folder), planner, change, executor, result.failed)
+        if planner.strangers and not (readings or result.failed or planner.passed[KNOWN]):
+            result.failed += planner.strangers[:3]
         change.undone = sorted({planner.replaced[r.log.id] for r in readings if r.log.id in planner.replaced})
         change.amended = [(r.log.id, r.known.lines) for r in readings if r.known and r.amended and r.piece != r.known]
         if readings:
@@ -65,6 +67,10 @@ def ingest(
             _record(store, readings, change, planner, result)
             if options.source and not result.failed:
                 inputs.save_source_options(store, options.source, planner.options.given())
+    if result.flow_rows and not (change.spills or change.replaced):
+        observer.note(
+            "These logs hold flow rows and no web requests. The rows wait for the requests that they belong to."
+        )
     report(readings, change.twins, result.failed, observer)
     return result
 
@@ -140,6 +146,6 @@ def _record(store: Store, readings: list[Reading], change: Change, planner: Plan
         if not input.piped and inputs.get_import(store, id):
             inputs.save_file(store, input.path, input.stamp, id)
     result.connections = sum(part.connections for o in change.outcomes if not o.replaced for part in o.written)
-    result.skipped, result.passed_over = dict(skipped.most_common()), dict(planner.passed)
+    result.skipped, result.passed_over = dict(skipped.most_common()), dict(+planner.passed)
     if joinable := sum(outcome.joinable for outcome in change.outcomes):
         result.joined = sum(outcome.joined for outcome in change.outcomes) / joinable

@@ -66,7 +66,12 @@ class Change:
 def merge(store: Store, change: Change, executor: Executor, observer: Observer) -> None:
     live, keyed = catalog.live_parts(store), [spill for spill in change.spills if spill.keyed]
     losing = catalog.parts_of(store, "id", [*change.undone, *(log for log, _ in change.amended)])
-    joining = {part for part in _near(live, [*keyed, *change.flows]) if part.keyed}
+    if change.undone:  # a part that loses everything is not opened, as it may be damaged
+        holders = catalog.imports_in(store)
+        emptied = {part for part in losing if holders[part.batch, part.day].issubset(change.undone)}
+        change.outcomes.append(Outcome(replaced=tuple(emptied)))
+        live = [part for part in live if part not in emptied]
+    joining = {part for part in [*_near(live, [*keyed, *change.flows]), *losing.intersection(live)] if part.keyed}
     twinned = _twinned(store, change.spills)
 
     spills = sorted(change.spills, key=lambda spill: (spill.first, spill.log))
@@ -106,7 +111,7 @@ def committing(store: Store, change: Change, same_traffic: bool = False) -> Iter
     summaries = [summary_path(batch, kind) for batch in {part.batch for part in written} for kind in SUMMARIES]
     for relative in (*(part.path for part in written), *summaries, *(f.path for f in change.flows if f in kept)):
         store.publish(staged_path(change.folder, relative), relative)
-    removed = any(_lost(outcome) for outcome in change.outcomes)
+    removed = bool(change.undone) or any(_lost(outcome) for outcome in change.outcomes)
     with transaction(store.catalog):
         catalog.replace_parts(store, replaced, written)
         set_flow_files(store, kept)

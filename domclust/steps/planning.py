@@ -21,7 +21,9 @@ KNOWN, EMPTY, OTHER = "read before", "empty", "not a web log"
 
 
 class NothingToReadError(Exception):
-    """The file is passed over, for this reason."""
+    def __init__(self, why: str, problem: str | None = None) -> None:
+        """`problem` is what would have been said, had the file been named."""
+        self.why, self.problem = why, problem
 
 
 def inspect(input: Input, head: bytes, options: ReadOptions) -> tuple[Layout, Chunk]:
@@ -30,10 +32,10 @@ def inspect(input: Input, head: bytes, options: ReadOptions) -> tuple[Layout, Ch
         raise NothingToReadError(EMPTY)
     try:
         layout, first = recognise(input.path, head, options)
-    except NoLogError:
+    except NoLogError as error:
         if input.named:
             raise
-        raise NothingToReadError(OTHER) from None
+        raise NothingToReadError(OTHER, f"{input.name} {error}") from None
     layout = with_date_order(layout, first)
     if layout.name == "zeek":  # it writes dozens of other logs, each to a file of its own
         requests, _, tally = parse(
@@ -59,6 +61,7 @@ class Planner:
     passed: Counter[str] = field(default_factory=Counter)
     known: dict[Input, int] = field(default_factory=dict)  # files that hold nothing new, and their imports
     replaced: dict[int, int] = field(default_factory=dict)  # the old import of each new one
+    strangers: list[str] = field(default_factory=list)  # why files in folders were not taken for logs
     _logs: dict[int, Import] = field(default_factory=dict)
 
     @cached_property
@@ -67,40 +70,53 @@ class Planner:
 
     def plan(self, input: Input) -> Reading | None:
         try:
-            if not self.replacing and (log := inputs.unchanged_file(self.store, input.path, input.stamp)):
+            if (log := inputs.unchanged_file(self.store, input.path, input.stamp)) and not self._replaces(log):
                 self._compare_options(input, log)
                 raise NothingToReadError(KNOWN)
             head = read_head(input)
             return self._plan(input, head, self.ledger.match(input.path, head) if head else None)
         except NothingToReadError as reason:
-            self.passed[str(reason)] += 1
+            self.passed[reason.why] += 1
+            self.strangers += filter(None, [reason.problem])
             return None
 
     def _plan(self, input: Input, head: bytes, match: Match | None) -> Reading:
         id = max([inputs.last_import(self.store), *self._logs]) + 1
-        if match and self.replacing and match.log <= inputs.last_import(self.store):
-            self.replaced[id], match = match.log, None
-        if match is None:
-            options = self.options
-        elif match.whole or match.shorter:
-            self._compare_options(input, match.log)
-            self.known[input] = match.log
-            if match.shorter:
-                self.observer.note(f"{input.name} is a shorter copy of import {match.log}. If not, use --replace.")
-            raise NothingToReadError(KNOWN)
-        elif match.piece is None:
-            raise UnreadableError(
-                f"starts like import {match.log} ({self._log(match.log).path}) and then differs, so reading it would "
-                "count lines twice. If it is a corrected copy, ingest it with --replace."
-            )
-        else:
-            self._compare_options(input, match.log)
+        options, source = self.options, self.source
+        if match and self._replaces(match.log):
+            old, match = self._log(match.log), None
+            self.replaced[id] = old.id
+            if not self.replacing:
+                options, source = ReadOptions(**old.options), old.source
+        if match:
+            self._check(input, match)
             options = ReadOptions(**self._log(match.log).options)
         layout, _ = inspect(input, head, options)
         if match and match.piece and self.ledger.is_latest(match.piece):
             return Reading(input, self._log(match.log), layout, head, match.piece, match.amended)
-        self._logs[id] = Import(id, input.name, self.source or layout.name, layout.name, options.given())
+        self._logs[id] = Import(id, input.name, source or layout.name, layout.name, options.given())
         return Reading(input, self._logs[id], layout, head, match.piece if match and not match.amended else None)
+
+    def _check(self, input: Input, match: Match) -> None:
+        """Let only a file through that goes on where a known log stopped."""
+        if match.piece is None and not match.shorter:
+            raise UnreadableError(
+                f"starts like import {match.log} ({self._log(match.log).path}) and then differs, so reading it would "
+                "count lines twice. If it is a corrected copy, ingest it with --replace."
+            )
+        self._compare_options(input, match.log)
+        if match.shorter:
+            self.observer.note(f"{input.name} is a shorter copy of import {match.log}. If not, use --replace.")
+        if match.whole or match.shorter:
+            self.known[input] = match.log
+            raise NothingToReadError(KNOWN)
+
+    def _replaces(self, id: int) -> bool:
+        return id <= inputs.last_import(self.store) and (self.replacing or id in self._stale)
+
+    @cached_property
+    def _stale(self) -> set[int]:
+        return inputs.stale_imports(self.store)
 
     def _log(self, id: int) -> Import:
         if id not in self._logs and (log := inputs.get_import(self.store, id)):

@@ -75,11 +75,16 @@ def sample(
 ) -> pl.DataFrame:
     """At most `size` flat connections a domain, spread across clients, URL shapes and days."""
     parts = _parts(store, since, until, after)
-    return draw(store, parts, domains, after, size, kept=(since, until)).select(*FLAT)
+    return draw(store, parts, domains, after, size, (since, until)).select(*FLAT)
 
 
 def draw(
-    store: Store, parts: list[Part], domains: Names, after: int | None, size: int, kept: tuple[date | None, date | None]
+    store: Store,
+    parts: list[Part],
+    domains: Names,
+    after: int | None = None,
+    size: int = SAMPLE_SIZE,
+    kept: tuple[date | None, date | None] = (None, None),
 ) -> pl.DataFrame:
     """A sample with its bookkeeping, from these parts and from what was `kept` of pruned days in that span."""
     scans = scan_summaries(store.root, parts, "sample")

@@ -29,7 +29,8 @@ class Import:
 
 def list_imports(store: Store) -> list[dict[str, Any]]:
     rows = store.catalog.execute(
-        "SELECT imports.*, coalesce(held, 0) AS connections FROM imports LEFT JOIN "
+        "SELECT id, path, source, format, options, arrived, newest, coalesce(held, 0) AS connections, "
+        "flows AS flow_rows, skipped FROM imports LEFT JOIN "
         "(SELECT log, sum(connections) AS held FROM part_imports GROUP BY log) ON log = id ORDER BY id"
     )
     return [
@@ -68,6 +69,15 @@ def forget_imports(store: Store, ids: Iterable[int]) -> None:
         store.catalog.execute("DELETE FROM imports WHERE id = ?", (id,))
         for table in ("pieces", "files", "flow_files"):
             store.catalog.execute(f"DELETE FROM {table} WHERE log = ?", (id,))
+
+
+def mark_stale(store: Store, ids: Iterable[int]) -> None:
+    """These imports are replaced when their logs are next given."""
+    store.put("stale_imports", sorted({*ids, *stale_imports(store)}))
+
+
+def stale_imports(store: Store) -> set[int]:
+    return set(store.get("stale_imports", ()))
 
 
 def pieces(store: Store) -> list[tuple[Any, ...]]:

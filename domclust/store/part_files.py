@@ -1,8 +1,10 @@
 """Writing and reading the Parquet files of parts and of their summaries. Workers use these without the catalog."""
 
 import uuid
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -90,30 +92,39 @@ def scan_summaries(root: Path, parts: Iterable[Part], kind: str) -> list[pl.Lazy
 
 
 def scan_file(path: Path) -> pl.LazyFrame:
-    try:
+    with _naming(path):
         scan = pl.scan_parquet(path, glob=False, hive_partitioning=False)
         scan.collect_schema()
-    except (OSError, pl.exceptions.PolarsError) as error:
-        raise damaged(path, error) from None
-    return scan
+        return scan
 
 
-def damaged(path: Path, error: BaseException) -> DomclustError:
-    return DomclustError(
-        f"{path} is missing or damaged ({str(error).splitlines()[0]}). Restore it from a backup, "
-        "or see 'Repair' in docs/store.md."
-    )
+def read_summary(path: Path) -> pl.DataFrame:
+    with _naming(path):
+        return scan_file(path).collect()
+
+
+def read_flows(path: Path) -> pl.DataFrame:
+    with _naming(path):
+        return pl.read_ipc(path.read_bytes())
+
+
+@contextmanager
+def _naming(path: Path, *errors: type[Exception]) -> Iterator[None]:
+    try:
+        yield
+    except PermissionError:
+        raise
+    except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException, *errors):
+        raise DomclustError(f"{path} is missing or damaged. For the repair, run: domclust imports check") from None
 
 
 def _row_groups(root: Path, part: Part, leaves: list[str], domains: Sequence[str] | None) -> Iterator[tuple[Any, int]]:
     """polars would read every field of the nested connections."""
-    from bisect import bisect_left
-
     import pyarrow as pa
     import pyarrow.compute as pc
     import pyarrow.parquet as pq
 
-    try:
+    with _naming(root / part.path, pa.ArrowException):
         try:
             file = pq.ParquetFile(root / part.path)
         except FileNotFoundError:
@@ -130,5 +141,3 @@ def _row_groups(root: Path, part: Part, leaves: list[str], domains: Sequence[str
                 table = table.filter(pc.is_in(table["domain"].cast(pa.string()), pa.array(inside)))
             if len(table):
                 yield table, group.column(2).num_values
-    except (OSError, pa.ArrowException) as error:
-        raise damaged(root / part.path, error) from None

@@ -79,6 +79,14 @@ def parts_of(store: Store, column: str, values: Iterable[object]) -> set[Part]:
     return {Part(*row) for value in values for row in store.catalog.execute(query, (value,))}
 
 
+def imports_in(store: Store) -> dict[tuple[str, str], set[int]]:
+    """By batch and day, the imports that have connections in a part."""
+    holders: dict[tuple[str, str], set[int]] = {}
+    for batch, day, log in store.catalog.execute("SELECT batch, day, log FROM part_imports WHERE connections"):
+        holders.setdefault((batch, day), set()).add(log)
+    return holders
+
+
 def replace_parts(store: Store, old: Iterable[Part], new: Mapping[Part, Mapping[int, int]]) -> None:
     """`new` gives each part's connections by import."""
     keys = [(part.batch, part.day) for part in old]

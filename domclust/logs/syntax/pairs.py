@@ -12,7 +12,10 @@ from domclust.logs.syntax.base import BROKEN, LINE, Chunk, Syntax, blank, key, l
 KEY = r"[A-Za-z][A-Za-z0-9_.()-]*"
 CEF = r"CEF: ?[0-9]\|(?:(?:\\.|[^|\\])*\|){6}"
 # The date that a line starts with, whether the product or syslog put it there.
-STAMP = r"^(?:<[0-9]+>[0-9]? ?)?([0-9]{4}-[0-9-]{5}[T ][0-9:.]+(?:[Zz]|[+-][0-9:]+)?|(?:[A-Z][a-z]{2} +){1,2}[0-9]+ (?:[0-9]{4} )?[0-9:]{8}(?: [0-9]{4})?)"
+STAMP = (
+    r"^(?:<[0-9]+>[0-9]? ?)?([0-9]{4}-[0-9-]{5}[T ][0-9:.]+(?:[Zz]|[+-][0-9:]+)?"
+    r"|(?:[A-Z][a-z]{2} +){1,2}[0-9]+ (?:[0-9]{4} )?[0-9:]{8}(?: [0-9]{4})?)"
+)
 UNESCAPED = {"\\\\": "\\", "\\=": "=", '\\"': '"', "\\|": "|"}
 
 Dialect = Literal["spaces", "tabs", "cef"]
