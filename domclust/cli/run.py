@@ -57,10 +57,10 @@ def run(
     """
     from domclust.steps.finding import check_paths
     from domclust.steps.run import RunOptions, run
-    from domclust.steps.train import TrainOptions
+    from domclust.steps.train_options import TrainOptions
 
     reading = ingest.ingest_options(format, mappings, timezone, swap_bytes, source, scheduler)
-    training = None if no_train else TrainOptions(loss, architecture, seed, device, days, tuning)
+    training = None if no_train else TrainOptions(loss, architecture, seed, device, days, tuning, scheduler=scheduler)
     check_paths(paths)
     store = call.store(create=True)
     result = run(store, paths, RunOptions(reading, training, verdicts, report), call.out)

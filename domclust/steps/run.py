@@ -10,7 +10,8 @@ from typing import Any
 
 from domclust.steps.ingest import IngestOptions, ingest
 from domclust.steps.observer import SILENT, Observer
-from domclust.steps.train import TrainOptions
+from domclust.steps.tidy import tidy
+from domclust.steps.train_options import TrainOptions
 from domclust.store.alerts import add_alerts, count_alerts, last_alert
 from domclust.store.models import current_model
 from domclust.store.parts import counts, generation
@@ -64,6 +65,7 @@ def run(
         changed = inputs != last["inputs"]
         stale = report and not (report.exists() and store.get("reported") == [inputs, str(report)])
         found = _judge(store, report, observer) if changed or stale else last["found"]
+        tidy(store)
         alerts = count_alerts(store, last["alert"])
         with transaction(store.catalog):
             now = datetime.now(UTC).isoformat(timespec="seconds")

@@ -89,7 +89,13 @@ class Store:
         """A scratch folder on the store's file system, for a writer's files until `publish` moves them."""
         with tempfile.TemporaryDirectory(dir=self.folder("staging")) as folder:
             self.permit(Path(folder))
-            yield Path(folder)
+            try:
+                yield Path(folder)
+            except DomclustError:
+                raise
+            except Exception:
+                self._require_room(Path(folder))
+                raise
 
     def publish(self, staged: Path, relative: str) -> None:
         """Move a staged file or folder into place durably. It is live only once the catalog names it."""
@@ -119,6 +125,15 @@ class Store:
         from filelock import FileLock
 
         return FileLock(self.root / "writer.lock", mode=self.root.stat().st_mode & 0o666)
+
+    def _require_room(self, folder: Path) -> None:
+        """Each library reports a full disk in a way of its own, so after any failure we look for ourselves."""
+        try:
+            (folder / "room").write_bytes(bytes(1 << 20))
+        except OSError as error:
+            raise DomclustError(
+                f"{self.root} cannot be written: {error.strerror}. Nothing is lost. Make room, and run this again."
+            ) from None
 
     def _make_root(self) -> None:
         self.root.mkdir(0o700, parents=True, exist_ok=True)
