@@ -54,17 +54,19 @@ class TraitBags(Bags):
 
 
 class TraitNetwork(DomainNetwork):
-    training_defaults = Training(steps=100, batch=256, rate=3e-3, temperature=0.3)
+    training_defaults = Training(steps=100, batch=256, rate=3e-3, temperature=0.3, duplicates=0.75)
     sketched = SKETCH
     traits: Tensor
     tokens: Tensor
     explained: Tensor
+    logged: Tensor
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         super().__init__(vocabulary)
         self.register_buffer("traits", torch.zeros(len(vocabulary.keys), WIDTH))
         self.register_buffer("tokens", torch.zeros(len(vocabulary.keys), TOKEN))
         self.register_buffer("explained", torch.zeros(WIDTH, SKETCH))
+        self.register_buffer("logged", torch.ones(len(FLOW_FEATURES)))
         self.sketcher = sketcher(vocabulary.keys, SKETCH)
         self.connection = nn.Linear(len(PARTS) * (TOKEN + 1) + 2 * len(FLOW_FEATURES), HIDDEN)
         self.client_pool, self.domain_pool = Pool(HIDDEN), Pool(HIDDEN)
@@ -83,6 +85,8 @@ class TraitNetwork(DomainNetwork):
             tokens = tokens @ rotation(tokens[new], previous.tokens[old])
             self.load_state_dict(dict(previous.named_parameters()), strict=False)
             self.last.weight.data /= 2  # or a year of daily training would add up to one far too long
+        # A flow feature that only some of the logs have would tell the network which log a domain came from.
+        self.logged = (~_flow(domains).isnan()).float().mean(0) ** 4
         self.traits, self.tokens = traits, tokens.contiguous()
         self.explained = project(self.sketcher.T.tocsr(), traits).T.contiguous()
 
@@ -95,10 +99,10 @@ class TraitNetwork(DomainNetwork):
         starts = np.append(0, np.bincount(runs, minlength=matrix.shape[0] * len(PARTS)).cumsum()).astype(np.int32)
         by_part = (self.vocabulary.weights[matrix.indices] / 2, matrix.indices, starts)
         parts = project(csr_array(by_part, shape=(len(starts) - 1, matrix.shape[1])), self.tokens)
-        flow = domains.connections.select(pl.col(FLOW_FEATURES).cast(pl.Float32).clip(0).log1p() / 16).to_torch()
+        flow, logged = _flow(domains), self.logged.cpu()
         # The layer's weights for these flags are the learnt vectors of an empty part and of a missing feature.
-        missing = torch.cat([torch.from_numpy(np.diff(starts) == 0).view(len(flow), -1), flow.isnan()], 1)
-        connections = torch.cat([parts.view(len(flow), -1).cpu(), flow.nan_to_num(), missing / 10], 1)
+        missing = torch.cat([torch.from_numpy(np.diff(starts) == 0).view(len(flow), -1), flow.isnan() * logged], 1)
+        connections = torch.cat([parts.view(len(flow), -1).cpu(), flow.nan_to_num() * logged, missing / 10], 1)
         clients = torch.tensor(domains.connections["client"].rle_id().to_numpy().astype(np.int64))
         tensors = (torch.tensor(domains.offsets), torch.arange(len(flow)), connections, clients)
         offsets, rows, connections, clients = (tensor.to(device) for tensor in tensors)
@@ -125,3 +129,7 @@ class TraitNetwork(DomainNetwork):
         clients = self.client(self.client_pool(connections, offsets_of(sizes), order))
         pooled: Tensor = self.domain_pool(clients, offsets_of((pairs // span).bincount(minlength=len(bags))))
         return pooled
+
+
+def _flow(domains: Encoded) -> Tensor:
+    return domains.connections.select(pl.col(FLOW_FEATURES).cast(pl.Float32).clip(0).log1p() / 16).to_torch()

@@ -1,11 +1,18 @@
 """The settings of a training run. Free of torch, so that the command line can show their defaults."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from domclust.embedding.losses import LOSSES
 from domclust.errors import UsageError
 
 INDEXES = ("kmeans", "spectral")
+LARGEST_BATCH = 4096  # the losses compare every two bags of a batch
+
+
+def require_known(kind: str, name: str, known: Collection[str]) -> None:
+    if name not in known:
+        raise UsageError(f"Unknown {kind} {name!r}. Choose from: {', '.join(known)}.")
 
 
 @dataclass(frozen=True)
@@ -17,6 +24,7 @@ class Training:
     seed: int = 0
     temperature: float = 0.5  # contrastive
     neighbours: int = 30  # contrastive: how many of the nearest bags count as positives
+    duplicates: float = 1.0  # contrastive: bags with a cosine above this before training are positives too
     random_bags: int = 16  # cpc-random: K
     push: float = 1.0  # triplet: c
     centres: int = 2  # magnet: K, for each class
@@ -25,9 +33,12 @@ class Training:
     index: str = "kmeans"  # magnet: how a class is clustered
 
     def __post_init__(self) -> None:
-        for name, known in (("loss", LOSSES), ("index", INDEXES)):
-            if getattr(self, name) not in known:
-                raise UsageError(f"Unknown {name} {getattr(self, name)!r}. Choose from: {', '.join(known)}.")
-        for name in ("batch", "rate", "temperature", "random_bags", "push", "centres", "refresh"):
+        require_known("loss", self.loss, LOSSES)
+        require_known("index", self.index, INDEXES)
+        if self.steps < 0 or not 2 <= self.batch <= LARGEST_BATCH:
+            raise UsageError(f"steps must be 0 or more, and batch from 2 to {LARGEST_BATCH:,}.")
+        if not 0 <= self.gap < float("inf"):
+            raise UsageError(f"gap must be a number from 0 up, not {self.gap}.")
+        for name in ("rate", "temperature", "random_bags", "push", "centres", "refresh"):
             if not 0 < getattr(self, name) < float("inf"):
                 raise UsageError(f"{name.replace('_', '-')} must be a number above 0, not {getattr(self, name)}.")

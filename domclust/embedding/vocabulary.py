@@ -13,6 +13,7 @@ from domclust.embedding.traits import Traits
 
 MAX_TRAITS = 250_000
 RAREST = 2_000  # a trait of one domain in this many weighs the most, so that weights mean the same in any large store
+USUALLY_LOGGED = 0.85  # even a log that has a field leaves it empty at times
 SHARE_POWER = 0.35  # a trait of one connection in a hundred keeps a fifth of its weight
 
 
@@ -72,12 +73,14 @@ def fit_vocabulary(chunks: Sequence[Traits]) -> Vocabulary:
     families = families[kept]
 
     # Where only some logs have a family, having it at all says nothing about a domain: rarity is counted among
-    # those that have it, and it weighs less the fewer they are.
+    # those that have it, and it weighs much less the fewer they are.
     optional = np.array([family.optional for family in FAMILIES.values()])
     with_path = has[:, list(FAMILIES).index("path")]
     logged = np.max([has[rows].mean(0) for rows in (with_path, ~with_path) if rows.mean() >= 0.02], axis=0)
     population = np.where(optional, has.sum(0), len(has))
-    scale = np.array([family.weight for family in FAMILIES.values()]) * np.where(optional, logged, 1)
+    scale = np.array([family.weight for family in FAMILIES.values()]) * np.where(
+        optional, (logged / USUALLY_LOGGED).clip(0, 1) ** 2, 1
+    )
     rarity = np.log(((population[families] + 1) / counts[kept]).clip(1, RAREST))
     return Vocabulary(keys[kept], families, (scale[families] * np.sqrt(rarity)).astype(np.float32))
 

@@ -1,7 +1,8 @@
 """From signals to the chance that a guess is right, by small logistic models. benchmarks/calibrate.py fits them.
 
 A malicious verdict can be earned in two ways: by being very like one judged domain, or fairly like several. The second
-reaches further, and one mistaken verdict cannot use it.
+reaches further, and one mistaken verdict cannot use it. Either way, the chance is multiplied by the share of the
+nearest judged domains that agree.
 """
 
 import tomllib
@@ -17,7 +18,6 @@ Models = Mapping[str, Mapping[str, float]]
 
 CALIBRATION = Path(__file__).with_name("calibration.toml")
 USUAL_OUTBREAK = 0.15  # the malicious models are fitted on stores with no more than this near a malicious verdict
-MARGIN, DISPUTE = 0.15, 25.0  # a rival within the margin costs log-odds; one as near as the best witness costs 3.75
 
 
 @cache
@@ -35,18 +35,19 @@ def with_confidence(signals: pl.DataFrame, models: Models | None = None) -> pl.D
     models = models or calibration()
     base_rate = 1.5 * (_logit(pl.col("outbreak").clip(USUAL_OUTBREAK, 0.95)) - _logit(pl.lit(USUAL_OUTBREAK)))
     malicious = pl.max_horizontal(log_odds(models["lookalike"]), log_odds(models["consensus"])) + base_rate
-    dispute = (pl.col("verdict_rival") - pl.col("verdict_nearest") + MARGIN).clip(0) * pl.col("verdict_rival").gt(0.3)
-    odds = pl.when("malicious").then(malicious).otherwise(log_odds(models["legitimate"])) - DISPUTE * dispute
+    odds = pl.when("malicious").then(malicious).otherwise(log_odds(models["legitimate"]))
     doubt = (
         pl.when(pl.max_horizontal("verdict_nearest", "verdict_rival") < NEAR)
         .then(pl.lit("nothing judged is near"))
-        .when(dispute > 0)
+        .when(pl.col("agreement") < 0.9)
         .then(pl.lit("neighbours disagree"))
         .otherwise(pl.lit("too little evidence"))
     )
     return signals.with_columns(
-        confidence=_chance(odds),
-        category_confidence=pl.when(pl.col("class").is_not_null()).then(_chance(log_odds(models["category"]))),
+        confidence=_chance(odds, pl.col("agreement")),
+        category_confidence=pl.when(pl.col("class").is_not_null()).then(
+            _chance(log_odds(models["category"]), pl.lit(1))
+        ),
         doubt=doubt,
     )
 
@@ -55,5 +56,5 @@ def _logit(chance: pl.Expr) -> pl.Expr:
     return (chance / (1 - chance)).log()
 
 
-def _chance(odds: pl.Expr) -> pl.Expr:
-    return (1 / (1 + (-odds).exp())).cast(pl.Float64).clip(0, 0.999).round(3)
+def _chance(odds: pl.Expr, share: pl.Expr) -> pl.Expr:
+    return (share / (1 + (-odds).exp())).cast(pl.Float64).clip(0, 0.999).round(3)

@@ -10,7 +10,7 @@ from domclust.clustering.patterns import host_pattern, matched, url_patterns
 from domclust.embedding.families import FAMILIES
 from domclust.embedding.points import Points
 
-LEAST_FALL = 0.01
+LEAST_FALL = 0.005
 BY_PART = {"host": "host name", "path": "URL", "query": "URL", "request": "request", "flow": "flow"}
 BY_NAME = {
     "port": "port",
@@ -38,7 +38,7 @@ UNSHOWN = {"server": "the same network", "prevalence": "about as much used", "ti
 
 
 def falls(points: Points, first: int, second: int) -> dict[str, float]:
-    """For each kind, the fall in similarity when the traits of that kind that both have are taken from both.
+    """For each kind, the fall in similarity when the traits of that kind that both have are taken from the first.
 
     Only the exact half of the similarity is recomputed; the learnt half is held as it is.
     """
@@ -48,8 +48,8 @@ def falls(points: Points, first: int, second: int) -> dict[str, float]:
     found = {}
     for kind in np.unique(kinds).tolist():
         gone = kinds == kind
-        lengths = np.sqrt(max((1 - left[gone] @ left[gone]) * (1 - right[gone] @ right[gone]), 1e-6))
-        found[kind] = float(left @ right - left[~gone] @ right[~gone] / lengths) / 2
+        length = np.sqrt(max(1 - left[gone] @ left[gone], 1e-6))
+        found[kind] = float(left @ right - left[~gone] @ right[~gone] / length) / 2
     return found
 
 

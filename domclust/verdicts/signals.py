@@ -13,6 +13,8 @@ Mask = NDArray[np.bool_]
 
 WITNESSES = 6  # the nearest judged domains of each verdict
 NEAR = 0.5
+FALLOFF = 0.07  # a witness this much less similar counts e times less
+THIN = 1.6  # below this evidence, a domain's traffic says next to nothing
 VOTERS = 1_200
 EXACT_SHARE = 0.7  # of the vote's kernel; the rest is learnt
 RIDGE = 0.15
@@ -92,6 +94,7 @@ def signals(points: Points, domains: pl.DataFrame, seeds: Seeds, rows: Rows | No
 
     same_verdict, same_class = seeds.malicious[classes] == malicious[:, None], classes == guess[:, None]
     behind = np.where(same_verdict & (sources != rows[:, None]), sources, -1)
+    weights = np.exp(similarity / FALLOFF)
     evidence, variety, blind = asked.depth.T
     return pl.DataFrame(
         {
@@ -105,6 +108,8 @@ def signals(points: Points, domains: pl.DataFrame, seeds: Seeds, rows: Rows | No
                 ~same_class & (seeds.named[classes] | ~same_verdict),
                 vote[np.arange(len(rows)), guess],
             ),
+            "agreement": (weights * same_verdict).sum(1) / weights.sum(1),
+            "thin": (THIN - np.log(evidence.clip(1))).clip(0),
             "evidence": np.log(evidence.clip(1, 12)),
             "variety": np.log(variety),
             "blind": blind,

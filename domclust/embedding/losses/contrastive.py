@@ -25,14 +25,16 @@ def contrastive(first: Tensor, second: Tensor, temperature: float, alike: Tensor
     By default a row is alike only to its own counterpart.
     """
     logits = functional.normalize(first) @ functional.normalize(second).T / temperature
-    own = torch.arange(len(logits), device=logits.device) if alike is None else alike / alike.sum(1, keepdim=True)
-    return (functional.cross_entropy(logits, own) + functional.cross_entropy(logits.T, own)) / 2
+    own = (torch.eye(len(logits)) if alike is None else alike).to(logits)
+    forth, back = (pairs / pairs.sum(1, keepdim=True) for pairs in (own, own.T))
+    return (functional.cross_entropy(logits, forth) + functional.cross_entropy(logits.T, back)) / 2
 
 
 class Contrastive(Loss):
     def __init__(self, task: Task) -> None:
         super().__init__(task)
-        vectors = functional.normalize(embed(task.network, task.bags)).numpy()
+        self.untrained = functional.normalize(embed(task.network, task.bags).nan_to_num())
+        vectors = self.untrained.numpy()
         count = 1 + min(task.options.neighbours, len(vectors) // BAGS_PER_NEIGHBOUR)
         similarities, self.neighbours = map(torch.from_numpy, nearest(vectors, vectors, count))
         self.chances = similarities.clamp(min=1e-3) ** SHARPNESS  # an outlier is mostly matched with itself
@@ -42,16 +44,21 @@ class Contrastive(Loss):
 
     def forward(self, rows: Tensor) -> Tensor:
         task = self.task
-        loss = contrastive(*self._halves(rows), task.options.temperature)
+        near = self._near(rows)
+        # In a campaign larger than the neighbourhood, the other members must not count as negatives.
+        alike = (self.untrained[rows] @ self.untrained[near].T > task.options.duplicates).fill_diagonal_(True)
+        loss = contrastive(*self._halves(rows, near), task.options.temperature, alike)
         if not self.supervises:
             return loss
         rows = self.judged[torch.randperm(len(self.judged), generator=task.generator)[:LABELLED]]
-        alike = (task.labels[rows, None] == task.labels[rows]).to(loss)
-        return loss + contrastive(*self._halves(rows, CLOSE), LABEL_TEMPERATURE, alike)
+        alike = task.labels[rows, None] == task.labels[rows]
+        return loss + contrastive(*self._halves(rows, self._near(rows, CLOSE)), LABEL_TEMPERATURE, alike)
 
-    def _halves(self, rows: Tensor, among: int | None = None) -> tuple[Tensor, Tensor]:
-        """The vectors of half of each bag, and of half of one of its nearest, which may be itself."""
-        task = self.task
-        near = self.neighbours[rows, torch.multinomial(self.chances[rows, :among], 1, generator=task.generator)[:, 0]]
-        vectors = task.network(task.bags.take(torch.cat([rows, near])).halves(task.generator)[0])
+    def _near(self, rows: Tensor, among: int | None = None) -> Tensor:
+        """One of each bag's nearest, which may be itself."""
+        places = torch.multinomial(self.chances[rows, :among], 1, generator=self.task.generator)[:, 0]
+        return self.neighbours[rows, places]
+
+    def _halves(self, rows: Tensor, near: Tensor) -> tuple[Tensor, Tensor]:
+        vectors = self.task.network(self.task.bags.take(torch.cat([rows, near])).halves(self.task.generator)[0])
         return vectors[: len(rows)], vectors[len(rows) :]
