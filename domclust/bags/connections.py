@@ -1,13 +1,11 @@
 """From parsed requests to connections: each with a domain, a client, a path and a query, and without secrets."""
 
 import ipaddress
-import re
 from collections.abc import Sequence
-from functools import lru_cache
 
 import polars as pl
 
-from domclust.bags.domains import domain_of, is_address, normalise_host
+from domclust.bags.hosts import addresses, places
 from domclust.bags.secrets import without_secrets
 from domclust.errors import DomclustError
 from domclust.logs.parse import Tally
@@ -18,24 +16,21 @@ MAX_TOKENS = 1000
 INBOUND = "inbound request"
 PORTS = {"http": 80, "https": 443, "ftp": 21, "ws": 80, "wss": 443}
 TUNNELS = ("tcp", "ssl", "tunnel")
-ORIGIN = re.compile(r"(?:([A-Za-z][\w+.-]*)://)?(?:.*@)?(.*?(?::(\d{1,5}))?)", re.DOTALL)
-PLACE = {"scheme": pl.String, "host": pl.String, "domain": pl.String, "port": pl.Int64}
 
 
 def to_connections(requests: pl.DataFrame, tally: Tally, local_networks: Sequence[str] = ()) -> pl.DataFrame:
     rows = _split_url(requests)
     rows = tally.skip(rows, "URL over the limit", _too_long(rows))
-    rows = _locate(rows.with_columns(_address(pl.col("server_ip"))))
+    rows = _locate(rows.with_columns(addresses(rows["server_ip"])))
     rows = tally.skip(rows, "no host", pl.col("host").is_null())
-    address = _address(pl.coalesce("client_ip", "client"))
     rows = rows.with_columns(
         *(without_secrets(rows[name]) for name in ("path", "query", "referrer")),
-        client_ip=address,
+        client_ip=addresses(rows["client_ip"].fill_null(rows["client"])),
         logged_up="bytes_up",
         logged_down="bytes_down",
     )
-    named = pl.when(pl.col("client").str.contains(":", literal=True)).then(_address(pl.col("client")))
-    rows = rows.with_columns(client=pl.coalesce("device", "user", named, "client", "client_ip"))
+    respelt = addresses(rows["client"]) if rows["client"].str.contains(":", literal=True).any() else None
+    rows = rows.with_columns(client=pl.coalesce("device", "user", respelt, "client", "client_ip"))
     rows = tally.skip(rows, "no client", pl.col("client").is_null())
     if local_networks:
         inside = [within(pl.col(end), local_networks) for end in ("client_ip", "server_ip")]
@@ -76,14 +71,13 @@ def _too_long(rows: pl.DataFrame) -> pl.Expr:
 def _locate(rows: pl.DataFrame) -> pl.DataFrame:
     """The host is the URL's, or else the Host header's, or else the server's address."""
     named = pl.col("origin").fill_null("") != ""
-    fallback = pl.when(~named).then("server_ip")
-    rows = rows.with_columns(place=pl.coalesce(pl.when(named).then("origin"), "host", fallback))
-    places = _places(rows["place"])
-    if (lost := places["host"].is_null()).any():
-        second = _places(rows.filter(lost)["host"])
-        third = _places(rows.filter(lost).select(pl.when(~named).then("server_ip")).to_series())
-        places = pl.DataFrame(c.scatter(lost.arg_true(), second[c.name].fill_null(third[c.name])) for c in places)
-    rows = rows.with_columns(places["host"], places["domain"], named_scheme=places["scheme"], port=places["port"])
+    fallback = pl.coalesce("host", pl.when(~named).then("server_ip"))
+    found = places(rows.select(pl.when(named).then("origin").otherwise(fallback)).to_series())
+    for other in (pl.col("host"), pl.when(~named).then("server_ip")):
+        if len(lost := found["host"].is_null().arg_true()):
+            retried = places(rows[lost].select(other).to_series())
+            found = pl.DataFrame([column.scatter(lost, retried[column.name]) for column in found])
+    rows = rows.with_columns(found.rename({"scheme": "named_scheme"}))
 
     scheme = pl.coalesce("named_scheme", by_value(pl.col("scheme"), str.lower, pl.String))
     connect = pl.col("method").eq_missing("CONNECT")
@@ -98,33 +92,4 @@ def _locate(rows: pl.DataFrame) -> pl.DataFrame:
         query=pl.when(~tunnel).then("query"),
         server_ip=pl.when(~proxied).then("server_ip"),
         server_port=pl.coalesce(pl.when(~proxied).then("server_port"), "port", default_port).cast(pl.Int64),
-    ).drop("origin", "place", "named_scheme", "port", "on_wire")
-
-
-def _places(origins: pl.Series) -> pl.DataFrame:
-    distinct = origins.drop_nulls().unique()
-    table = pl.DataFrame([_place(origin) for origin in distinct.to_list()], schema=PLACE, orient="row")
-    return (
-        table[origins.cast(pl.Enum(distinct)).to_physical().cast(pl.UInt32)]
-        if len(table)
-        else table.clear(len(origins))
-    )
-
-
-@lru_cache(1 << 17)
-def _place(origin: str) -> tuple[str | None, str | None, str | None, int | None]:
-    scheme, authority, port = ORIGIN.fullmatch(origin).groups()  # type: ignore[union-attr]
-    host = normalise_host(authority)
-    if not host:
-        return None, None, None, None
-    return scheme and scheme.lower(), host, domain_of(host), int(port) if port and not is_address(authority) else None
-
-
-def _address(text: pl.Expr) -> pl.Expr:
-    return by_value(text, _canonical, pl.String)
-
-
-@lru_cache(1 << 17)
-def _canonical(text: str) -> str | None:
-    host = normalise_host(text)
-    return host if host and is_address(host) else None
+    ).drop("origin", "named_scheme", "port", "on_wire")

@@ -3,10 +3,8 @@
 import ipaddress
 import re
 from functools import cache
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from tldextract import TLDExtract
+from importlib.util import find_spec
+from pathlib import Path
 
 INTERNAL_SUFFIXES = (".local", ".lan", ".corp", ".internal", ".home.arpa", ".localhost")
 # Not `is_private`, which also covers the ranges kept for documentation.
@@ -82,11 +80,27 @@ def _punycode(host: str) -> str:
 
 
 def _listed_suffix(name: str) -> str:
-    return _suffix_list().extract_str(name).suffix
+    """By the longest rule that matches."""
+    rules, labels = suffix_rules(), name.split(".")
+    spelt = [_unicode(label) for label in labels] if "xn--" in name else labels
+    for start in range(len(labels)):
+        tail = ".".join(spelt[start:])
+        if f"!{tail}" in rules:
+            return ".".join(labels[start + 1 :])
+        if tail in rules or f"*.{tail.partition('.')[2]}" in rules:
+            return ".".join(labels[start:])
+    return ""
+
+
+def _unicode(label: str) -> str:
+    try:
+        return label[4:].encode().decode("punycode") if label.startswith("xn--") else label
+    except UnicodeError:
+        return label
 
 
 @cache
-def _suffix_list() -> "TLDExtract":
-    from tldextract import TLDExtract
-
-    return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
+def suffix_rules() -> frozenset[str]:
+    """The list that tldextract ships. Importing that package would take as long as a whole `label set`."""
+    package = Path(find_spec("tldextract").origin).parent  # type: ignore[union-attr, arg-type]
+    return frozenset(re.findall(r"(?m)^[^/\s]\S*", (package / ".tld_set_snapshot").read_text(encoding="utf-8")))

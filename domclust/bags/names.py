@@ -6,7 +6,7 @@ from typing import NamedTuple
 from domclust.bags.domains import domain_of, is_address, normalise_host
 
 DEFANGED = re.compile(r"\s?[\[({](\.|dot|:|://|/)[\])}]\s?|\\(\.)", re.IGNORECASE)
-URL = re.compile(r"(?P<scheme>(?:[a-z][a-z0-9+]*:)?//(?:[^/\\?#]*@)?)?(?P<host>[^/\\?#]*)(?P<path>[^?#]*).*", re.I)
+URL = re.compile(r"(?P<scheme>(?:[a-z][a-z0-9+]*:)?//(?:[^/\\?#]*@)?)?(?P<host>[^/\\?#]*)(?P<path>[^#]*).*", re.I)
 NETWORK = re.compile(r"[\d.]+/\d{1,2}|[\da-f]*:[\da-f:]+/\d{1,3}", re.I)
 
 
@@ -15,7 +15,7 @@ class Name(NamedTuple):
     domain: str
     scope: str  # "domain": the name and all below it; "host": that name alone
     typed: str
-    path: str = ""
+    path: str  # with the query
 
 
 def parse_name(typed: str) -> Name | None:

@@ -6,6 +6,7 @@ import polars as pl
 
 from domclust.logs.columns import COLUMNS
 from domclust.logs.parse import REQUESTS
+from domclust.logs.values import positions
 
 ROW_LIMIT = 4096  # behind NAT, one client has millions of connections
 SEPARATORS = {"host": ".", "path": "/", "query": "&"}
@@ -49,4 +50,4 @@ def flatten(bags: pl.DataFrame, columns: Collection[str]) -> pl.DataFrame:
 
 def _ordinals(names: pl.Series) -> pl.Series:
     """Numbers that sort as the names do, and far faster."""
-    return names.cast(pl.Enum(names.unique().sort())).to_physical().cast(pl.UInt64)
+    return positions(names, names.unique().sort()).cast(pl.UInt64)

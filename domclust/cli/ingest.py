@@ -83,7 +83,8 @@ def ingest(
     check_paths(paths)
     exists = (call.path / CATALOG).exists()
     if dry_run:
-        return _show(call, list(preview(paths, options.for_reading(call.store() if exists else None))))
+        _show(call, list(preview(paths, options.for_reading(call.store() if exists else None))))
+        return
     if not exists and all(path.is_file() for path in paths):  # make no store for a file that is no log
         first, again = tee(preview(paths, options.for_reading(None)))
         if all(found.error for found in first):

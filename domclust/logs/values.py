@@ -18,7 +18,17 @@ def map_values(column: pl.Series, function: Callable[[str], Any], dtype: DataTyp
     mapped = pl.Series([function(value) for value in distinct.to_list()], dtype=dtype)
     if mapped.dtype == distinct.dtype and mapped.equals(distinct):
         return column
-    return column.replace_strict(distinct, mapped, default=None, return_dtype=dtype)
+    return mapped[positions(column, distinct)].alias(column.name)
+
+
+def on_distinct(column: pl.Series, function: Callable[[pl.Series], pl.DataFrame]) -> pl.DataFrame:
+    distinct = column.drop_nulls().unique()
+    return function(distinct)[positions(column, distinct)]
+
+
+def positions(column: pl.Series, distinct: pl.Series) -> pl.Series:
+    """Where each value is among the distinct ones."""
+    return column.cast(pl.Enum(distinct)).to_physical().cast(pl.UInt32)
 
 
 def by_value(
