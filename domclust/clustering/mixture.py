@@ -16,9 +16,9 @@ MOST_DIMENSIONS = 64
 @dataclass(frozen=True)
 class MixtureOptions:
     components: int | None = None  # by BIC unless given
-    dimensions: int = 16
+    dimensions: int = 12
     alpha: float = 30.0  # the weight of a labelled row
-    ridge: float = 0.1  # added to each covariance, as a share of the mean variance
+    ridge: float = 0.05  # added to each covariance, as a share of the mean variance
     floor: float = 0.2  # the least scale of a column, as a share of its range: a rare flag must not dominate
     restarts: int = 3
     tolerance: float = 1e-3
@@ -72,7 +72,12 @@ class Projection:
 @dataclass(frozen=True)
 class Mixture:
     projection: Projection
-    gaussians: Gaussians
+    restarts: list[Gaussians]
+
+    @property
+    def gaussians(self) -> Gaussians:
+        """The likeliest of the restarts."""
+        return max(self.restarts, key=lambda model: model.trace[-1])
 
     def assign(self, vectors: Floats) -> Labels:
         """Each row's likeliest component."""
@@ -80,14 +85,18 @@ class Mixture:
         return np.concatenate([part.argmax(0) for part in parts])
 
     def classify(self, vectors: Floats) -> Floats:
-        """Rows by classes. Each component gives one vote to "unknown", so a row sums to less where labels are few."""
-        votes = self.gaussians.votes
-        return self.gaussians.explain(self.projection(vectors), votes / (votes.sum(1, keepdims=True) + 1))[1]
+        """Rows by classes, averaged over the restarts, whose disagreement is then uncertainty.
+
+        Each component gives one vote to "unknown", so a row sums to less than 1 where labels are few.
+        """
+        points = self.projection(vectors)
+        parts = (fit.explain(points, fit.votes / (fit.votes.sum(1, keepdims=True) + 1))[1] for fit in self.restarts)
+        return np.asarray(sum(parts)) / len(self.restarts)
 
     def surprise(self, vectors: Floats) -> Floats:
         """Minus the log density, up to a constant. What PCA drops counts too, since outliers often lie there."""
         density = self.gaussians.explain(self.projection(vectors), self.gaussians.votes)[0]
-        return self.projection.lost(vectors) / (2 * self.projection.leftover) - density
+        return np.asarray(self.projection.lost(vectors) / (2 * self.projection.leftover) - density)
 
 
 def fit_mixture(vectors: Floats, labels: Labels | None = None, options: MixtureOptions = DEFAULT) -> Mixture:
@@ -112,7 +121,7 @@ def fit_mixture(vectors: Floats, labels: Labels | None = None, options: MixtureO
         if best < len(fits) - 2:
             break
     restarts = [fit(len(fits[best].weights), restart) for restart in range(1, options.restarts)]
-    return Mixture(projection, max([fits[best], *restarts], key=lambda model: model.trace[-1]))
+    return Mixture(projection, [fits[best], *restarts])
 
 
 def _sample(labels: Labels, options: MixtureOptions) -> Labels:

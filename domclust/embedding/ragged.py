@@ -99,6 +99,6 @@ def embed(network: nn.Module, bags: Bags, chunk: int = 1024) -> Tensor:
     """Every bag's vector, on the CPU, a chunk of bags at a time."""
     was_training = network.training
     network.eval()
-    vectors = torch.cat([network(bags.take(rows)).cpu() for rows in torch.arange(len(bags)).split(chunk)])
+    vectors = torch.cat([network(bags.take(rows)).cpu() for rows in torch.split(torch.arange(len(bags)), chunk)])
     network.train(was_training)
     return vectors

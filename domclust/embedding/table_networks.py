@@ -15,6 +15,8 @@ from domclust.embedding.tables import TableBags
 
 PROTOTYPES, HIDDEN, LEARNT = 128, 64, 16
 DROPOUT = 0.5
+DEEP, DIRECT = 0.2, 5  # the two paths' gains: the layer over instances would otherwise learn first, and overfit
+LEARNT_LENGTH = 0.7  # beside a summary of length 1
 
 
 class MeanNetwork(nn.Module):
@@ -65,17 +67,17 @@ class SummarisedBags(TableBags):
 class SummaryNetwork(MeanNetwork):
     """A fixed summary of the bag, beside a few coordinates learnt from it and from a layer pooled over the instances.
 
-    The summary has six blocks of unit length: the instances' mean, max and min, the mean and max of their likeness to
-    some prototypes, and a soft histogram over those. The loss sees only the learnt part. The summary stays in the
-    vector with equal weight, because on a hundred bags the learnt part alone overfits.
+    The summary has seven blocks of equal length: the instances' mean, max and min; and, for some prototypes, the mean
+    and max of a Gaussian kernel, the max cosine and a soft histogram. The loss sees only the learnt part. The summary
+    stays in the vector, because on a hundred bags the learnt part alone overfits.
     """
 
-    training_defaults = Training(steps=60, rate=3e-3, temperature=0.3, neighbours=5)
+    training_defaults = Training(steps=60, rate=3e-3, gap=4, temperature=0.3, neighbours=5)
 
     def __init__(self, training: TableBags) -> None:
         super().__init__(training)
         instances = training.instances
-        self.prototypes = instances[torch.randperm(len(instances))[:PROTOTYPES]]
+        self.prototypes = _spread_out(instances, PROTOTYPES)
         self.reach = torch.cdist(instances, self.prototypes).square().mean().clamp(min=1e-9)
         self.centres = [block.mean(0) for block in self._blocks(instances, training.offsets)]
         self.instance, self.pool = dense(instances.shape[1], HIDDEN), Pool(HIDDEN)
@@ -92,13 +94,13 @@ class SummaryNetwork(MeanNetwork):
     def forward(self, bags: SummarisedBags) -> Tensor:  # type: ignore[override]
         pooled = self.pool(self.instance(bags.instances), bags.offsets)
         pooled, summaries = (functional.dropout(part, DROPOUT, self.training) for part in (pooled, bags.summaries))
-        learnt: Tensor = DEEP * self.deep(pooled) + GAIN * self.direct(summaries)
+        learnt: Tensor = DEEP * self.deep(pooled) + DIRECT * self.direct(summaries)
         if learnt.requires_grad:
             spread = float(learnt.detach().var(0, correction=0).sum().sqrt())
             self.spread = 0.7 * self.spread + 0.3 * spread if self.spread else spread
         if self.training:
             return learnt
-        return torch.cat([SHARE * learnt / (self.spread or torch.inf), summaries], 1)
+        return torch.cat([LEARNT_LENGTH * learnt / (self.spread or torch.inf), summaries], 1)
 
     def _summarise(self, instances: Tensor, offsets: Tensor) -> Tensor:
         blocks = zip(self._blocks(instances, offsets), self.centres, strict=True)
@@ -111,9 +113,20 @@ class SummaryNetwork(MeanNetwork):
         return [
             *(reduce(values, offsets, mode) for values in (instances, likeness) for mode in ("mean", "max")),
             reduce(-instances, offsets, "max"),
+            reduce(functional.normalize(instances) @ functional.normalize(self.prototypes).T, offsets, "max"),
             reduce((10 * closeness).softmax(1), offsets, "mean").sqrt(),
         ]
 
 
-GAIN, DEEP, SHARE = 5, 1, 0.6
+def _spread_out(instances: Tensor, count: int) -> Tensor:
+    """Drawn as k-means++ draws its seeds, which reaches the rare instances that often decide a bag's class."""
+    sample = instances[torch.randperm(len(instances))[:2000]]
+    distances = torch.cdist(sample, sample).square() + 1e-9
+    rows, nearest = [0], distances[0]
+    while len(rows) < count:
+        rows.append(int(torch.multinomial(nearest, 1)))
+        nearest = nearest.minimum(distances[rows[-1]])
+    return sample[rows]
+
+
 TABLE_NETWORKS = {"default": SummaryNetwork, "thesis": ThesisNetwork, "mean": MeanNetwork}

@@ -6,9 +6,10 @@ from typing import Self
 import torch
 from torch import Tensor
 
-from domclust.embedding.ragged import Bags
+from domclust.embedding.ragged import Bags, gather
 
 SPARSE = 0.1  # a table with a smaller share of non-zeros holds counts, such as of words
+FLOOR = 0.2  # the least scale of a column, as a share of its range
 WIDEST = 256
 
 
@@ -26,12 +27,11 @@ def standardise(bags: TableBags, rows: Tensor) -> TableBags:
     The columns of a sparse table keep their common unit: scaling each alone would blow up its rarest words.
     """
     fitted = bags.take(rows).instances
-    centre, scale = fitted.mean(0), fitted.std(0, correction=0)
-    if fitted.count_nonzero() < SPARSE * fitted.numel():
-        scale = scale.square().mean().sqrt()
-    scale = torch.where(fitted.amax(0) > fitted.amin(0), scale, torch.inf)
-    instances, fitted = (bags.instances - centre) / scale, (fitted - centre) / scale
+    span = fitted.amax(0) - fitted.amin(0)
+    sparse = fitted.count_nonzero() < SPARSE * fitted.numel()
+    scale = torch.where(span > 0, 1 if sparse else fitted.std(0, correction=0).maximum(FLOOR * span), torch.inf)
+    instances = (bags.instances - fitted.mean(0)) / scale
+    own = gather(bags.offsets, rows)[0]
     if min(fitted.shape) > WIDEST:
-        axes = torch.svd_lowrank(fitted, WIDEST, niter=1)[2]
-        instances = instances @ (axes / (fitted @ axes).square().mean().sqrt().clamp(min=1e-9))
-    return TableBags(bags.offsets, instances)
+        instances = instances @ torch.svd_lowrank(instances[own], WIDEST, niter=1)[2]
+    return TableBags(bags.offsets, instances / instances[own].square().mean().sqrt().clamp(min=1e-20))

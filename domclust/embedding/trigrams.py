@@ -42,6 +42,6 @@ class UrlPart:
         """Trigram counts times `weights`, once for each distinct token of these connections; then the connections'
         offsets and items, as `reduce` takes them."""
         items, offsets = gather(self.offsets, rows)
-        distinct, places = self.tokens[items].unique(return_inverse=True)
+        distinct, places = torch.unique(self.tokens[items], return_inverse=True)
         trigrams, bounds = gather(self.trigram_offsets, distinct)
         return reduce(weights, bounds, "sum", self.trigrams[trigrams]), offsets, places

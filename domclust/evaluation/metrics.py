@@ -30,14 +30,15 @@ def knn(seeds: Floats, labels: Labels, vectors: Floats) -> Labels:
     return np.where(near[:, 1] == near[:, 2], near[:, 1], near[:, 0]) if len(seeds) >= 3 else near[:, 0]
 
 
-def seed_curve(seeds: Floats, labels: Labels, vectors: Floats, truth: Labels, seed: int) -> list[tuple[int, float]]:
+def seed_curve(seeds: Floats, labels: Labels, vectors: Floats, truth: Labels, seed: int) -> list[dict[str, float]]:
     """The accuracy of `knn` against the number of seeds, each the mean of three draws as in the thesis."""
     random = np.random.default_rng(seed)
     draws = [random.permutation(len(seeds)) for _ in range(3)]
-    return [
-        (count, float(np.mean([knn(seeds[rows[:count]], labels[rows[:count]], vectors) == truth for rows in draws])))
-        for count in np.unique(np.geomspace(1, len(seeds), 10).round().astype(int)).tolist()
-    ]
+    curve = []
+    for count in np.unique(np.geomspace(1, len(seeds), 10).round().astype(int)).tolist():
+        right = [knn(seeds[rows[:count]], labels[rows[:count]], vectors) == truth for rows in draws]
+        curve.append({"seeds": count, "accuracy": float(np.mean(right))})
+    return curve
 
 
 def scores(truth: Labels, guesses: Labels, names: Sequence[str], malicious: Flags | None = None) -> dict[str, Any]:

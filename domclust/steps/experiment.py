@@ -11,6 +11,7 @@ import polars as pl
 
 from domclust.clustering.gaussians import Labels
 from domclust.clustering.mixture import MixtureOptions
+from domclust.embedding.options import require_known
 from domclust.errors import DomclustError, UsageError
 from domclust.evaluation.datasets import classes_of, find_column, numbers_of, parse_table, without
 from domclust.evaluation.options import TableExperiment, TableMethod
@@ -38,8 +39,7 @@ def experiment_bags(
     from domclust.embedding.tables import TableBags
     from domclust.evaluation.bags import cross_validate
 
-    if architecture not in TABLE_NETWORKS:
-        raise UsageError(f"Unknown architecture {architecture!r}. Choose from: {', '.join(TABLE_NETWORKS)}.")
+    require_known("architecture", architecture, TABLE_NETWORKS)
     options = replace(TABLE_NETWORKS[architecture].training_defaults, **(training or {}))
     dataset = path.name.removesuffix(".gz").rsplit(".", 1)[0]
     with _table(path, "label") as frame, observer.progress(dataset, folds) as advance:

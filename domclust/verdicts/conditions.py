@@ -36,7 +36,7 @@ def compile_condition(condition: str, schema: pl.Schema, rowwise: bool = False) 
         raise DomclustError(cause(error)) from None
     if kinds != [pl.Boolean] or not expression.meta.root_names():
         raise DomclustError("it must be true or false of a field, such as bytes_up > 1000.")
-    if rowwise and not expression.meta.is_row_separable():
+    if rowwise and not expression.meta.is_row_separable(schema=schema):
         raise DomclustError("it must look at one connection at a time, without aggregates such as avg().")
     return expression.fill_null(False)
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from domclust.clustering.gaussians import Floats
+from domclust.clustering.gaussians import Floats, Labels
 from domclust.verdicts.rules import Votes
 
 PRIOR = 0.8  # the precision of a rule that nothing confirms or contradicts
@@ -48,7 +48,7 @@ def fit_label_model(votes: Votes, iterations: int = 200) -> LabelModel:
     return LabelModel(precision, malicious[rows])
 
 
-def _patterns(votes: Votes) -> tuple[Floats, ...]:
+def _patterns(votes: Votes) -> tuple[Floats, Labels, Labels]:
     """The distinct sets of rules that fire together, each row's set, and how many rows have each."""
     packed = np.ascontiguousarray(np.packbits(votes != 0, axis=1))
     keys = packed.view(f"V{packed.shape[1]}")[:, 0]

@@ -39,14 +39,14 @@ class Magnet(Loss):
         self.step += 1
         distances = squared_distances(vectors.detach(), self.centres)
         nearest = distances.masked_fill(labels[:, None] != self.classes, torch.inf).argmin(1)
-        present, clusters = nearest.unique(return_inverse=True)
+        present, clusters = torch.unique(nearest, return_inverse=True)
         return magnet(vectors, labels, _means(vectors, clusters), self.classes[present], self.task.options.gap)
 
     def _index(self) -> tuple[Tensor, Tensor]:
         """The centres of each class's clusters, and the class of each centre."""
         task = self.task
         centres, classes = [], []
-        for label in task.labels[task.labels >= 0].unique():
+        for label in torch.unique(task.labels[task.labels >= 0]):
             rows = (task.labels == label).nonzero()[:, 0]
             rows = rows[torch.randperm(len(rows), generator=task.generator)[:INDEXED]]
             vectors = self.peek(rows)
