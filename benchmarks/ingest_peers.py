@@ -47,9 +47,11 @@ def with_duckdb(logs: Path, output: Path) -> None:
     )
     db.sql(f"""COPY (
         SELECT time::DATE AS day, domain, client, list(struct_pack(
-            time, flow_id := uid, host := string_split(host, '.'), path := string_split(split_part(uri, '?', 1)[2:], '/'),
-            query := string_split(nullif(split_part(uri, '?', 2), ''), '&'), duration := duration / requests, client_port,
-            protocol := if(proto = 'tcp', 6, 17), server_port, {shares}, tcp_connections := (trans_depth = 1)::INT, {flags},
+            time, flow_id := uid, host := string_split(host, '.'),
+            path := string_split(split_part(uri, '?', 1)[2:], '/'),
+            query := string_split(nullif(split_part(uri, '?', 2), ''), '&'),
+            duration := duration / requests, client_port, protocol := if(proto = 'tcp', 6, 17), server_port,
+            {shares}, tcp_connections := (trans_depth = 1)::INT, {flags},
             method, status := status_code, content_type := resp_mime_types, user_agent, referrer, server_ip
         )) AS connections
         FROM http JOIN domains USING (host) LEFT JOIN (

@@ -6,7 +6,7 @@ import polars as pl
 
 from domclust.logs.columns import COLUMNS
 from domclust.logs.parse import REQUESTS
-from domclust.logs.values import positions
+from domclust.logs.values import conform, filled, positions
 
 ROW_LIMIT = 4096  # behind NAT, one client has millions of connections
 SEPARATORS = {"host": ".", "path": "/", "query": "&"}
@@ -25,7 +25,9 @@ def arrange(connections: pl.DataFrame) -> pl.DataFrame:
     site = day.cast(pl.UInt64) * (1 << 24) + _ordinals(connections["domain"])
     rows = connections.with_columns(day=day, site=site, pair=site * (1 << 24) + _ordinals(connections["client"]))
     order = rows.select(pl.arg_sort_by("pair", "time", "import", "line")).to_series()
-    return rows[order].with_columns(pl.col("site", "pair").rle_id().set_sorted())
+    return conform(filled(rows).rechunk()[order], rows.schema).with_columns(
+        pl.col("site", "pair").rle_id().set_sorted()
+    )
 
 
 def nest(arranged: pl.DataFrame) -> pl.DataFrame:

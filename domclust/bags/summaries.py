@@ -1,10 +1,13 @@
 """The small tables that stand in for the bags, so that most commands never read those."""
 
+from collections.abc import Collection
+
 import polars as pl
 
 from domclust.bags.nesting import FLAT, STORED, arrange
 from domclust.bags.sampling import SAMPLE_SIZE, lot, pick, url_shape
 from domclust.logs.columns import FLOW_FEATURES
+from domclust.logs.values import conform
 
 SUMS = ("connections", "blocked", *FLOW_FEATURES)
 
@@ -38,23 +41,23 @@ def empty_summaries() -> dict[str, pl.DataFrame]:
     return summarise(arrange(STORED.to_frame()))
 
 
-def add_up(logged: tuple[str, ...] = SUMS) -> list[pl.Expr]:
-    """A feature that was never logged sums to null, not to 0."""
-    sums = (pl.when(pl.col(name).count() > 0).then(pl.col(name).sum()).alias(name) for name in logged)
-    return [pl.col("first_seen").min(), pl.col("last_seen").max(), *sums]
+def add_up(sparse: Collection[str] = SUMS, full: Collection[str] = ()) -> list[pl.Expr]:
+    """A feature that was never logged sums to null, not to 0. The `full` ones need no such care."""
+    sums = (pl.when(pl.col(name).count() > 0).then(pl.col(name).sum()).alias(name) for name in sparse)
+    return [pl.col("first_seen").min(), pl.col("last_seen").max(), *sums, pl.col(full).sum()]
 
 
 def _add_up_runs(rows: pl.DataFrame, run: str, keys: list[str], kept: list[str]) -> pl.DataFrame:
     """Grouping by sorted runs alone is much faster, and enough while the other keys do not vary within one."""
-    same_run = pl.col(run) == pl.col(run).shift()
-    varied = [key for key in keys if rows.select((same_run & pl.col(key).ne_missing(pl.col(key).shift())).any()).item()]
-    logged = tuple(name for name in SUMS if rows[name].null_count() < len(rows))
-    constant = [name for name in (*kept, *keys) if name not in varied]
-    sums = (
-        rows.set_sorted(run).group_by(run, *varied, maintain_order=True).agg(pl.col(constant).first(), *add_up(logged))
-    )
-    missing = (pl.lit(None, rows[name].dtype).alias(name) for name in SUMS if name not in logged)
-    return sums.with_columns(missing).select(*kept, *keys, "first_seen", "last_seen", *SUMS)
+    opens = rows[run].diff().fill_null(1) != 0
+    if any((~opens & rows[key].ne_missing(rows[key].shift())).any() for key in keys):
+        rows = rows.sort(run, *keys)
+        opens = rows.select(pl.struct(run, *keys).is_first_distinct()).to_series()
+    full = [name for name in SUMS if not rows[name].has_nulls()]
+    sparse = [name for name in SUMS if name not in full and rows[name].count()]
+    sums = rows.group_by(opens.cum_sum().set_sorted().alias("run"), maintain_order=True).agg(add_up(sparse, full))
+    names = (*kept, *keys, "first_seen", "last_seen", *SUMS)
+    return conform(sums.hstack(rows.select(*kept, *keys).filter(opens)), {name: rows.schema[name] for name in names})
 
 
 def _is_constant(column: pl.Series) -> bool:

@@ -10,7 +10,7 @@ from domclust.logs.format import FIELDS, Format, Record, expression
 from domclust.logs.layout import Layout
 from domclust.logs.syntax.base import BROKEN, LINE, Chunk, blank
 from domclust.logs.times import TIME, date_order, named_zone, to_time
-from domclust.logs.values import map_values, to_action, to_number
+from domclust.logs.values import conform, map_values, to_action, to_number
 
 COUNTERS = tuple(name for name in FLOW_FEATURES if name not in ("client_port", "server_port", "protocol"))
 REQUESTS = pl.Schema(
@@ -59,7 +59,7 @@ class Tally:
 def parse(layout: Layout, chunk: Chunk) -> tuple[pl.DataFrame, pl.DataFrame, Tally]:
     format, tally = layout.format, Tally()
     table = tally.skip(_table(layout, format, chunk), "broken line", pl.col(BROKEN))
-    requests, flows = [REQUESTS.to_frame()], FLOWS.to_frame()
+    requests, flows = [], FLOWS.to_frame()
     for kind, record in format.records.items():
         rows, table = _take(table, record)
         if rows.is_empty():
@@ -67,13 +67,13 @@ def parse(layout: Layout, chunk: Chunk) -> tuple[pl.DataFrame, pl.DataFrame, Tal
         typed = tally.skip(_typed(rows, record, layout, tally), "bad time", pl.col("time").is_null())
         if kind == "flows":
             tally.flows += len(typed)
-            flows = _conform(typed, FLOWS).filter(pl.col("web").fill_null(True), pl.col("flow_id").is_not_null())
+            flows = conform(typed, FLOWS).filter(pl.col("web").fill_null(True), pl.col("flow_id").is_not_null())
             flows = flows.with_columns(tcp_connections=(pl.col("protocol") == 6).cast(pl.Int64))
         else:
             typed = typed.with_columns(handshake=kind == "handshakes", on_wire=format.on_wire)
-            requests.append(_conform(typed, REQUESTS))
+            requests.append(conform(typed, REQUESTS))
     tally.skip(table, OTHER_EVENT, pl.col("line").is_not_null())
-    return pl.concat(requests), flows.drop("web"), tally
+    return pl.concat(requests or [REQUESTS.to_frame()]), flows.drop("web"), tally
 
 
 def with_date_order(layout: Layout, first: Chunk) -> Layout:
@@ -94,7 +94,7 @@ def _table(layout: Layout, format: Format, chunk: Chunk) -> pl.DataFrame:
     wanted = {column for record in records for columns in columns_used(record).values() for column in columns}
     wanted |= {column for record in records if record.when is not None for column in record.when.meta.root_names()}
     table = layout.syntax.read(chunk, sorted(wanted))
-    return table.with_columns(
+    return table.rechunk().with_columns(
         *(pl.lit(None, pl.String).alias(column) for column in wanted - set(table.columns)),
         *(blank(pl.col(column), format.blanks) for column in wanted & set(table.columns) if format.blanks),
         line=pl.col(LINE).cast(pl.Int64) + chunk.first_line,
@@ -106,6 +106,8 @@ def _take(table: pl.DataFrame, record: Record) -> tuple[pl.DataFrame, pl.DataFra
     if record.when is None or table.is_empty():
         return table, table.clear()
     chosen = table.select(record.when.fill_null(False)).to_series()
+    if chosen.all():
+        return table, table.clear()
     return table.filter(chosen), table.filter(~chosen)
 
 
@@ -141,9 +143,3 @@ def _times(fields: pl.DataFrame, name: str, layout: Layout, tally: Tally) -> pl.
         zoneless = zones.has_nulls()
     tally.zoneless |= zoneless
     return times
-
-
-def _conform(rows: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
-    return rows.select(
-        (pl.col(name) if name in rows else pl.lit(None)).cast(kind).alias(name) for name, kind in schema.items()
-    )

@@ -99,7 +99,8 @@ def open_text(path: Path) -> Iterator[Text]:
 
 def count_lines(text: bytes) -> int:
     """Several times as fast as `bytes.count`, and other threads run meanwhile."""
-    breaks = int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n")))
+    codes, step = np.frombuffer(text, np.uint8), 1 << 19
+    breaks = sum(int(np.count_nonzero(codes[at : at + step] == ord("\n"))) for at in range(0, len(codes), step))
     return breaks + (text[-1:] not in (b"\n", b""))
 
 

@@ -1,7 +1,7 @@
 """From logged text to numbers and to domclust's few fixed words."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import polars as pl
@@ -44,6 +44,17 @@ def by_value(
         return column.clone().scatter(rows, map_values(column[rows], function, dtype)) if len(rows) else column
 
     return pl.map_batches([text, where], patch, dtype)
+
+
+def filled(rows: pl.DataFrame) -> pl.DataFrame:
+    """Without the columns that hold nothing, which are most of them in most logs, and cost as much to copy."""
+    return rows.select(column.name for column in rows if column.count())
+
+
+def conform(rows: pl.DataFrame, schema: Mapping[str, Any]) -> pl.DataFrame:
+    """With exactly these columns, empty where they were missing."""
+    missing = (pl.lit(None, kind).alias(name) for name, kind in schema.items() if name not in rows)
+    return rows.with_columns(missing).select(pl.col(name).cast(kind) for name, kind in schema.items())
 
 
 def to_number(column: pl.Series, whole: bool, unit: float = 1) -> pl.Series:

@@ -9,9 +9,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import polars as pl
+import polars.selectors as cs
 
 from domclust.bags import flows, twins
 from domclust.bags.nesting import STORED
+from domclust.logs.values import conform, filled
 from domclust.steps.spilling import Spill
 from domclust.store.part_files import Written, read_flows, read_parts, write_batch
 from domclust.store.parts import Part
@@ -99,8 +101,9 @@ class Work:
 
     def _load(self, batch: Batch, columns: Collection[str]) -> pl.DataFrame:
         if batch.spills:
-            rows = pl.concat(pl.read_ipc(spill.path.open("rb"), columns=list(columns)) for spill in batch.spills)
-            return rows.with_row_index("row")
+            scans = (pl.scan_ipc(spill.path, glob=False, hive_partitioning=False) for spill in batch.spills)
+            rows = pl.concat((scan.select(cs.by_name(*columns, require_all=False)) for scan in scans), how="diagonal")
+            return conform(rows.collect(), {name: STORED[name] for name in columns}).with_row_index("row")
         rows = pl.concat(read_parts(self.root, batch.parts, dict.fromkeys((*columns, "import", "line"))))
         gone = [(pl.col("import") == log) & (pl.col("line") == line) for log, line in self.amended]
         return (
@@ -132,4 +135,5 @@ def _patched(rows: pl.DataFrame, patch: pl.DataFrame | None) -> pl.DataFrame:
         return rows
     places = pl.repeat(None, len(rows), dtype=pl.UInt32, eager=True)
     places = places.scatter(patch["row"], pl.int_range(len(patch), dtype=pl.UInt32, eager=True))
-    return rows.with_columns(column.fill_null(rows[column.name]) for column in patch.drop("unit", "row")[places])
+    values = filled(patch)[places].drop("unit", "row")
+    return rows.with_columns(new.fill_null(rows[new.name]) if new.has_nulls() else new for new in values)

@@ -10,6 +10,7 @@ from domclust.bags.nesting import STORED
 from domclust.logs.layout import Layout
 from domclust.logs.parse import Tally, parse
 from domclust.logs.syntax.base import Chunk
+from domclust.logs.values import filled
 from domclust.store.flow_files import FlowFile
 from domclust.store.part_files import new_name, staged_path
 
@@ -49,7 +50,7 @@ def spill(job: Job) -> tuple[Spill | None, FlowFile | None, Tally]:
         )
         facts = rows.select(pl.len(), micros.min(), micros.max().alias("last"), pl.col("flow_id").count() > 0).row(0)
         spilt = Spill(job.folder / f"{new_name()}.arrow", job.log, job.source, *facts)
-        rows.write_ipc(spilt.path)
+        filled(rows).write_ipc(spilt.path)
     if len(flows):
         end = micros + (pl.col("duration").fill_null(0).clip(upper_bound=1e9) * 1e6).cast(pl.Int64)
         flow_file = FlowFile(
