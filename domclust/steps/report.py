@@ -20,7 +20,7 @@ from domclust.store.models import list_models
 from domclust.store.store import Store
 
 DAYS = 30
-QUEUE, NAMED, CONNECTIONS = 6, 3, 4
+QUEUE, NAMED, CONNECTIONS = 6, 3, 3
 
 
 def write_report(

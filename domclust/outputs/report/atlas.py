@@ -10,9 +10,9 @@ from domclust.outputs.report.islands import arrange, spiral, typicality
 from domclust.outputs.report.masks import legible, raw_urls, url_shapes
 from domclust.outputs.report.visits import Visits
 
-MOST = 100_000  # domains; more would not go by mail
-DESCRIBED = 3_000  # islands with URLs
-SAMPLED, URLS, EVIDENCE = 4, 3, 3
+# So that the file goes by mail: the most domains, islands with clients and a timeline, and islands with URLs.
+MOST, DETAILED, WITH_URLS = 100_000, 20_000, 2_000
+SAMPLED, URLS, EVIDENCE = 3, 3, 3
 TEXT = ("verdict", "category", "source", "reason")
 
 
@@ -35,18 +35,20 @@ def atlas(facts: Facts, domains: pl.DataFrame, visits: Visits, reveal: bool) -> 
     centres, radii = arrange(means, np.bincount(labels))
     places = centres[labels] + spiral(ranks)
     listed = listed.with_columns(rank=ranks, x=_tenths(places.real), y=_tenths(places.imag)).sort("place", "rank")
-    islands = listed.group_by("island", maintain_order=True).agg(
-        pl.first("cluster"), pl.first("size").fill_null(1), pl.col("urgent").any(), listed=pl.len()
+    islands = (
+        listed.group_by("island", "place", maintain_order=True)
+        .agg(pl.first("cluster"), pl.first("size").fill_null(1), pl.col("urgent").any(), listed=pl.len())
+        .with_columns(x=_tenths(centres.real), y=_tenths(centres.imag), radius=_tenths(radii))
+        .join(visits.islands, on="island", how="left", maintain_order="left")
     )
-    islands = islands.with_columns(x=_tenths(centres.real), y=_tenths(centres.imag), radius=_tenths(radii))
-    described = islands.top_k(DESCRIBED, by=["urgent", "size", "island"])
-    details = visits.by_client.join(visits.by_day, on="island").join(
-        pl.concat([described, islands.drop_nulls("cluster")]), on="island", how="semi"
-    )
-    samples = _requests(facts, listed.join(described, on="island", how="semi"), reveal)
-    for part in (details, samples):
-        islands = islands.join(part, on="island", how="left", maintain_order="left")
-    return _domain_columns(listed) | {"islands": islands.drop("island", "urgent").to_dict(as_series=False)}
+    first = islands.sort("urgent", "size", descending=True, maintain_order=True).head(DETAILED)
+    sampled = listed.join(first.head(WITH_URLS), on="island", how="semi", maintain_order="left")
+    details = first.join(_requests(facts, sampled, reveal), on="island", how="left", maintain_order="left")
+    outlines = islands.select("cluster", "size", "listed", "x", "y", "radius", pl.col("clients").fill_null(0))
+    return _domain_columns(listed) | {
+        "islands": outlines.to_dict(as_series=False),
+        "details": details.select("place", "top", "top_sum", "timeline", "urls", "agent").to_dict(as_series=False),
+    }
 
 
 def _domain_columns(listed: pl.DataFrame) -> dict[str, Any]:

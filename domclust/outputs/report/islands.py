@@ -59,7 +59,7 @@ def _widen(centres: Places, radii: Vectors) -> Places:
 
 def _settle(means: Vectors, radii: Vectors, wide: float) -> Places:
     """Next comes the disc most like one that is placed, so that a family is finished before another hems it in."""
-    count, strait = len(radii), 1.4 * float(np.median(radii))
+    count, strait = len(radii), 2.6 * float(np.median(radii)) ** 0.5
     reach = 2 * np.linalg.norm(radii + strait / 2) + radii.max()
     sites = spiral(np.arange(total := SITES_EACH * count + 2000)) * np.float32(reach / total**0.5)
     outwards = np.hypot(sites.real / wide, sites.imag * wide) * 1.2

@@ -12,9 +12,8 @@ NAMED = 6  # clients of an island
 @dataclass(frozen=True)
 class Visits:
     clients: pl.DataFrame  # client, in the order of their first request
-    by_client: pl.DataFrame  # island, clients; and of the busiest, their numbers as `top` and connections as `top_sum`
-    by_day: pl.DataFrame  # island, timeline (connections on each of the days)
-    daily: list[int]
+    islands: pl.DataFrame  # island, clients, timeline; the busiest clients' numbers and connections as top and top_sum
+    daily: list[int]  # like a timeline, the connections on each day
     malicious: pl.DataFrame  # a row for each malicious domain and client: category, number, connections, last_seen
 
 
@@ -42,4 +41,4 @@ def count_visits(facts: Facts, domains: pl.DataFrame) -> Visits:
     wide = by_day.group_by("island").agg(on_day)
     timelines = wide.select("island", timeline=pl.concat_list(pl.exclude("island")))
     daily = list(wide.drop("island").sum().row(0))
-    return Visits(clients, busiest, timelines, daily, malicious.join(numbers, on="client"))
+    return Visits(clients, busiest.join(timelines, on="island"), daily, malicious.join(numbers, on="client"))

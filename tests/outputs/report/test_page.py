@@ -107,7 +107,10 @@ def test_the_page_agrees_with_the_commands(trained, tmp_path):
     assert sum(found["daily"]) == trained.one("status")["connections"]
     place = found["islands"]["size"].index(max(found["islands"]["size"]))
     card = trained.one("show", "--cluster", found["islands"]["cluster"][place])
-    assert (found["islands"]["clients"][place], sum(found["islands"]["timeline"][place])) == (
+    assert (
+        found["islands"]["clients"][place],
+        sum(found["details"]["timeline"][found["details"]["place"].index(place)]),
+    ) == (
         card["clients"],
         card["connections"],
     )

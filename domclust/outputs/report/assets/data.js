@@ -34,11 +34,13 @@ const islands = data.islands.size.map((_, place) => {
     island.last = Math.max(island.last, domains.last_seen[row]);
     if (category) categories.set(category, (categories.get(category) ?? 0) + 1);
   }
-  island.clients ??= domains.clients[island.start];
   island.categories = [...categories.keys()].sort((a, b) => categories.get(b) - categories.get(a));
   island.category = island.categories.find((name) => categories.get(name) > island.listed / 2);
   island.verdicts = [...new Set(KINDS.filter((_, kind) => island.kinds[kind]).map((kind) => kind.verdict))];
   return island;
+});
+data.details.place.forEach((place, row) => {
+  for (const name in data.details) islands[place][name] = data.details[name][row];
 });
 
 const membersOf = (island) => Array.from({ length: island.listed }, (_, rank) => island.start + rank);

@@ -37,6 +37,7 @@ function picked(row) {
     { class: "picked" },
     make("b", {}, dot(stateOf(row).kind), domains.name[row]),
     make("small", {}, verdictText(row)),
+    make("small", {}, `${counted(domains.connections[row], "request")} since ${dayOf(domains.first_seen[row])}`),
     like.length ? make("small", {}, "Nearest judged:", like) : null,
   );
 }
@@ -62,7 +63,7 @@ function evidence(island) {
 
 function members(island, count) {
   const line = (row) =>
-    cells([dot(stateOf(row).kind), domainButton(row)], counted(domains.clients[row], "client"), dayOf(domains.first_seen[row]));
+    cells([dot(stateOf(row).kind), domainButton(row)], counted(domains.clients[row], "client"));
   const list = make("div", { id: "members" }, make("table", {}, membersOf(island).slice(0, count).map(line)));
   if (count < island.listed) {
     const more = make("button", { class: "name hint" }, `Show more of the other ${number(island.listed - count)}`);

@@ -14,6 +14,7 @@ const SCHEMES = {
     of: (row) => (islandOf[row].cluster === null ? PALETTE.length : islandOf[row].cluster % PALETTE.length),
   },
 };
+const ALARMING = SCHEMES.verdict.colours.slice(0, 2); // outlined from afar, so that a lone malicious domain still shows
 
 // Colours with their circles, in the order of drawing. From afar an island is one disc of its commonest colour, with a
 // dot for each member that differs.
@@ -28,7 +29,7 @@ function shapes({ colours, of }, far) {
       if (of(row) !== commonest) dots[of(row)][1].push({ x: domains.x[row], y: domains.y[row], radius: far ? 10 : DOT });
     }
   }
-  return [...discs, ...dots].filter(([, list]) => list.length);
+  return [...discs.reverse(), ...dots.reverse()].filter(([, list]) => list.length);
 }
 
 function drawMap(element, onPick) {
@@ -59,7 +60,7 @@ function drawMap(element, onPick) {
   function paint() {
     const far = view().scale > FAR;
     const wanted = (layers[[scheme, far]] ??= shapes(SCHEMES[scheme], far).map(([colour, list]) =>
-      rings(list, { fill_color: colour, line_color: null }),
+      rings(list, { fill_color: colour, line_color: far && ALARMING.includes(colour) ? colour : null, line_width: 2 }),
     ));
     for (const each of Object.values(layers)) each.forEach((layer) => (layer.visible = each === wanted));
     shores.visible = !far;
