@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -12,13 +12,13 @@ from domclust.cli.call import Call, command
 from domclust.cli.labels import Category, Expires, Names, Note, store_for_verdicts
 from domclust.cli.options import VerdictWord
 
+if TYPE_CHECKING:
+    import polars as pl
+
 app = typer.Typer()
 
 
-class Source(StrEnum):
-    analyst = "analyst"
-    feed = "feed"
-    cluster = "cluster"
+Source = StrEnum("Source", ["analyst", "feed", "cluster"])
 
 
 @command(app, "import")
@@ -87,19 +87,12 @@ def list_(
     rows = list_verdicts(store, source, outranked)
     if first_seen or min_size is not None or max_size is not None:
         rows = with_traffic(store, rows, sizes=min_size is not None or max_size is not None)
-    optional = [name for name in ("feed", "expires", "note") if rows[name].head(25).count()]
-    columns = [
-        "domain",
-        *["scope"] * ("host" in rows["scope"]),
-        "verdict",
-        "category",
-        "source",
-        "judged_at",
-        *optional,
-    ]
-    lists.show_list(call, rows, columns, lists.Filters(verdict, category, None, min_size, max_size, first_seen), csv)
+    if call.out.for_person and not csv:
+        rows = _for_screen(rows)
+    filters = lists.Filters(verdict, category, None, min_size, max_size, first_seen)
+    lists.show_list(call, rows, ("domain", "verdict", "category", "source", "note"), filters, csv)
     if rows.is_empty():
-        call.out.say("No verdicts. Next: domclust label next")
+        call.out.say("No verdicts to list. Next: domclust label next")
 
 
 @command(app)
@@ -117,12 +110,16 @@ def history(
 
     if names or batch is not None:
         rows = history.history(call.store(), read_names(names or ()), batch)
-        columns = ["batch", "judged_at", "judged_by", "domain", "verdict", "category", "source", "state", "note"]
+        call.out.json(rows)
+        told = [
+            {"batch": row["batch"], "time": row["judged_at"], "by": row["judged_by"], "what": _told(row)}
+            for row in rows
+        ]
+        call.out.table(told, ("batch", "time", "by", "what"))
     else:
         rows = history.batches(call.store())
-        columns = ["batch", "time", "by", "action", "subject", "names", "undone_by"]
-    call.out.json(rows)
-    call.out.table(rows, columns)
+        call.out.json(rows)
+        call.out.table(rows, ("batch", "time", "by", "action", "subject", "names", "undone_by"))
     if rows:
         call.out.say("To take a batch back: domclust label undo BATCH")
     else:
@@ -143,3 +140,27 @@ def undo(
     call.out.json([done])
     call.out.say(f"Undid batch {done['batch']} by {done['by']}: {done['action']} {done['subject']}.")
     call.out.say(f"To restore it: domclust label undo {done['undone_by']}")
+
+
+def _for_screen(rows: "pl.DataFrame") -> "pl.DataFrame":
+    """Scope, feed and expiry are folded into other columns, so that a row fits 80 characters."""
+    import polars as pl
+
+    until = pl.col("expires").dt.to_string("until %Y-%m-%d")
+    return rows.with_columns(
+        domain=pl.concat_str("domain", pl.when(scope="host").then(pl.lit(" (host)")), ignore_nulls=True),
+        source=pl.concat_str("source", "feed", "cluster", separator=" ", ignore_nulls=True),
+        note=pl.concat_str(until, "note", separator="; ", ignore_nulls=True),
+    )
+
+
+def _told(row: dict[str, Any]) -> str:
+    parts = (
+        f"{row['domain']}{' (host)' * (row['scope'] == 'host')} {row['verdict'] or 'unset'}",
+        row["category"],
+        row["feed"] and f"in the feed {row['feed']}",
+        row["cluster"] and f"with cluster {row['cluster']}",
+        row["expires"] and f"until {row['expires']:%Y-%m-%d}",
+        None if row["state"] in ("current", "unset") else f"now {row['state']}",
+    )
+    return ", ".join(filter(None, parts)) + (f": {row['note']}" if row["note"] else "")

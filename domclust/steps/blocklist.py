@@ -81,6 +81,7 @@ def _objections(
     store: Store, legitimate: pl.DataFrame, chosen: pl.DataFrame, force: bool
 ) -> Callable[[str, str, str, str], str | None]:
     """A function that says why an entry must not be blocked."""
+    # Most of a long allow-list has two labels: such a name lies below no entry, and matters only if it is one.
     related = legitimate.filter(
         (pl.col("name").str.count_matches(".", literal=True) > 1) | pl.col("name").is_in(chosen["domain"].implode())
     )
@@ -108,11 +109,9 @@ def _objections(
             return f"{name if own_rank[name] <= RANKS[source] else site} is also judged legitimate"
         if clients := crowds.get((name, scope)):
             return f"{clients:,} clients use it (--force blocks it anyway)"
-        return (
-            "a site that anyone can publish on (--force blocks it anyway)"
-            if site in SHARED_SITES and not force
-            else None
-        )
+        if site in SHARED_SITES and not force:
+            return "a site that anyone can publish on (--force blocks it anyway)"
+        return None
 
     return objection
 

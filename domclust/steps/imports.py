@@ -13,6 +13,7 @@ from domclust.errors import DomclustError, UsageError
 from domclust.steps.files import reading, warn_of_lines
 from domclust.steps.names import few
 from domclust.steps.observer import SILENT, Observer
+from domclust.steps.seeds import seeds
 from domclust.steps.verdicts import recorded
 from domclust.store.feeds import live_feeds, put_feed
 from domclust.store.store import Store
@@ -98,8 +99,8 @@ def import_feed(
         if len(rows) <= len(bad):
             raise DomclustError(f"this is not a feed: {len(rows):,} of its {len(every):,} entries name a public host.")
     warn_of_lines(bad, "entries that name no host", observer)
-    reached = _reached(store, rows.filter(verdict="malicious"))
-    return replace(_record(store, "feed", f"{feed} from {path.name}", rows, len(sheet) - len(rows)), reached=reached)
+    result = _record(store, "feed", f"{feed} from {path.name}", rows, len(sheet) - len(rows))
+    return replace(result, reached=_reached(store, rows.filter(verdict="malicious"), observer))
 
 
 def drop_feed(store: Store, feed: str) -> int:
@@ -117,16 +118,15 @@ def _without(rows: pl.DataFrame, unwanted: pl.Expr, what: str, observer: Observe
     return rows.filter(~unwanted)
 
 
-def _reached(store: Store, rows: pl.DataFrame) -> list[str]:
+def _reached(store: Store, rows: pl.DataFrame, observer: Observer) -> list[str]:
     from domclust.steps import traffic
 
-    seen = rows.join(traffic.hosts(store, domains=rows["domain"].to_list()), on="domain")
-    return (
-        seen.filter((pl.col("scope") == "domain") | (pl.col("name") == pl.col("host")))["name"]
-        .unique()
-        .sort()
-        .to_list()
-    )
+    seen = rows.join(traffic.hosts(store, domains=rows["domain"].to_list()), on="domain").sort("name")
+    seen = seen.filter((pl.col("scope") == "domain") | (pl.col("name") == pl.col("host")))
+    condemned = seeds(store, seen["domain"]).filter(verdict="malicious")
+    if spared := few(seen.join(condemned, on="domain", how="anti", maintain_order="left")["name"]):
+        observer.note(f"Listed, but not held against their domains (popular, shared or judged otherwise): {spared}.")
+    return seen["name"].unique(maintain_order=True).to_list()
 
 
 def _usual(store: Store, feed: str, path: Path) -> str:

@@ -71,6 +71,8 @@ def _spared(store: Store, accused: pl.DataFrame) -> list[str]:
     if not popular:
         return []
     urls = accused.select(host="name", path=pl.col("paths").str.split(" "), listed=True).explode("path").unique()
+    # Neither the front page nor one query of a common script, which equals no path, tells what the site is used for.
+    urls = urls.filter(pl.col("path") != "/")
     asked = traffic.sample(store, domains=popular).join(urls, on=["host", "path"], how="left")
     outbreaks = asked.group_by("domain").agg(pl.col("listed").fill_null(False).mean() >= NEARLY_ALL).filter("listed")
     return sorted(popular - set(outbreaks["domain"]))

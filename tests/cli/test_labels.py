@@ -33,6 +33,7 @@ def test_a_verdict_records_who_when_and_why(cli, monkeypatch):
         "Evil[.]Example",
     )
     assert old["judged_at"].endswith("Z")
+    assert "evil.example malicious, Cerber, now replaced: case 1" in cli("label", "history", "evil.example").out
 
 
 @pytest.mark.parametrize(

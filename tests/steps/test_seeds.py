@@ -71,3 +71,9 @@ def test_a_feeds_url_condemns_no_popular_shared_or_allowed_site(cli, visit):
         "rare.test": ("malicious", "feed"),
         "ranked.test": ("legitimate", "feed"),
     }
+
+
+def test_a_front_page_or_one_query_is_no_outbreak(cli, visit):
+    visit("http://front.test/", "http://files.test/get?id=1", clients=12)
+    feed(cli, "urls", "http://front.test/", "http://files.test/get?id=2")
+    assert in_force(cli) == {}
