@@ -26,11 +26,13 @@ def parse_table(text: str, label: str) -> pl.DataFrame:
             body = "\n".join([line, *(row for row in lines[start + 1 :] if row != line and row.strip(f"{separator} "))])
             break
     else:
-        raise DomclustError(f"it has no header with the column {label!r}. Its first line is: {text[:2000]!r}")
+        raise DomclustError(f"it has no header with the column {label!r}. It begins: {text[:200]!r}")
     try:
         frame = pl.read_csv(body.encode(), separator=separator, infer_schema=False).rename(str.strip)
     except pl.exceptions.PolarsError as error:
         raise DomclustError(f"it is not a table: {cause(error)}") from None
+    if frame.is_empty():
+        raise DomclustError("it has a header, but no rows.")
     columns = (_typed(column.str.strip_chars(), separator, _plain(column.name) == _plain(label)) for column in frame)
     return pl.DataFrame([column for column in columns if column.count()])
 
@@ -45,8 +47,8 @@ def find_column(frame: pl.DataFrame, name: str) -> str:
 def classes_of(column: pl.Series) -> tuple[Labels, list[str]]:
     """A number from 0 for each row, and the names of the classes, in lower case."""
     if column.has_nulls():
-        raise DomclustError(f"row {column.is_null().arg_max() + 1} has no {column.name}. Every row needs one.")  # type: ignore[operator]
-    names, labels = np.unique(column.cast(pl.String).str.to_lowercase().to_list(), return_inverse=True)
+        raise DomclustError(f"row {column.is_null().arg_true()[0] + 1} has no {column.name}. Every row needs one.")
+    names, labels = np.unique(_words(column).to_list(), return_inverse=True)
     if not 2 <= len(names) <= MOST_VALUES:
         raise DomclustError(f"{column.name} must have from 2 to {MOST_VALUES} distinct values, not {len(names):,}.")
     return labels, names.tolist()
@@ -64,7 +66,7 @@ def numbers_of(frame: pl.DataFrame, logarithm: bool = False) -> Floats:
         elif column.dtype != pl.String or column.n_unique() > MOST_VALUES:
             raise DomclustError(f"{column.name} holds neither numbers nor up to {MOST_VALUES} words. Use --ignore.")
         else:
-            parts.append(column.str.to_lowercase().to_dummies().to_numpy())
+            parts.append(_words(column).to_dummies().to_numpy())
     if not parts:
         raise DomclustError("it has no columns left to learn from.")
     return np.hstack(parts, dtype=np.float32)
@@ -72,6 +74,11 @@ def numbers_of(frame: pl.DataFrame, logarithm: bool = False) -> Floats:
 
 def without(frame: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:
     return frame.drop({find_column(frame, name) for name in names})
+
+
+def _words(column: pl.Series) -> pl.Series:
+    """One spelling of each value. The KDD Cup's own files end each label with a full stop."""
+    return column.cast(pl.String).str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
 
 
 def _matrix(column: pl.Series) -> Floats:

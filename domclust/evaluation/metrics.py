@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import faiss
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.distance import pdist
@@ -24,9 +25,8 @@ def geometry(vectors: Floats, labels: Labels) -> dict[str, float | None]:
 
 def knn(seeds: Floats, labels: Labels, vectors: Floats) -> Labels:
     """The commonest label among the three nearest seeds, or the nearest one's if all differ."""
-    import faiss
-
-    near = labels[faiss.knn(vectors, seeds, min(3, len(seeds)))[1]]
+    order = np.random.default_rng(0).permutation(len(seeds))  # or ties would go to whichever class is listed first
+    near = labels[order][faiss.knn(vectors, seeds[order], min(3, len(seeds)))[1]]
     return np.where(near[:, 1] == near[:, 2], near[:, 1], near[:, 0]) if len(seeds) >= 3 else near[:, 0]
 
 

@@ -36,7 +36,8 @@ def parse_rules(text: str, fields: pl.Schema, connection_fields: pl.Schema | Non
     try:
         tables = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise DomclustError(f"it is not valid TOML: {error}. Put a condition with backslashes in '''.") from None
+        remedy = "Put a condition with backslashes between triple single quotes." if "\\" in str(error) else FORM
+        raise DomclustError(f"it is not valid TOML: {error}. {remedy}") from None
     if not 0 < len(tables) <= MOST_RULES:
         raise DomclustError(f"it must hold from 1 to {MOST_RULES:,} rules. {FORM}")
     rules = []
@@ -80,7 +81,7 @@ def _rule(name: str, table: Any, fields: pl.Schema, connection_fields: pl.Schema
     if not conditions or not all(isinstance(text, str) and text.strip() for text in conditions):
         raise DomclustError(f"it needs a condition in quotes. {FORM}")
     if type(share) not in (int, float) or not 0 <= share <= 1 or (share and "connection" not in given):
-        raise DomclustError("share must be a number from 0 to 1, beside a connection condition.")
+        raise DomclustError("share must be a number from 0 to 1 without quotes, beside a connection condition.")
     when = compile_condition(given["when"], fields) if "when" in given else pl.lit(True)
     if connection_fields and "connection" in given:
         return Rule(name, verdict, when, compile_condition(given["connection"], connection_fields, True), share)

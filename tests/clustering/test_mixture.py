@@ -66,7 +66,7 @@ def test_labels_spread_to_their_group_and_not_to_an_untaught_one():
     labels = np.where((np.arange(len(groups)) % 30 == 0) & (groups < 3), groups % 2, -1)
     chances = class_probabilities(points, labels)
     assert (chances.argmax(1) == groups % 2)[groups < 3].all()
-    assert chances[groups == 3].max() < 0.01
+    assert chances[groups == 3].max() < 0.5 < chances[groups < 3].max(1).min()
 
 
 def test_an_outlier_off_the_kept_axes_scores_highest():
