@@ -29,7 +29,7 @@ from domclust.cli import (
     verdicts,
 )
 from domclust.cli.output import Output
-from domclust.errors import DomclustError, StoreBusyError
+from domclust.errors import DomclustError, StoreBusyError, UsageError
 
 app = typer.Typer(
     help="Cluster the domains in proxy logs, and spread a few analyst verdicts to the rest.",
@@ -73,6 +73,8 @@ def main() -> None:
     except sqlite3.OperationalError as error:
         busy = error.sqlite_errorcode == sqlite3.SQLITE_BUSY
         _fail(f"The store cannot be used: {error}.", StoreBusyError.exit_code if busy else 1)
+    except (OverflowError, UnicodeEncodeError) as error:
+        _fail(f"An argument is too large, or is not valid text: {error}.", UsageError.exit_code)
     except OSError as error:
         _fail(f"{os.fsdecode(error.filename)}: {error.strerror}." if error.filename else str(error), 1)
 

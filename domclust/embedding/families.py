@@ -86,7 +86,7 @@ def _families() -> dict[str, Family]:
         ),
         "address": Family("host", c("address")),
         "name shape": Family("host", shape(c("name"))),
-        "subdomain": Family("host", c("labels")),
+        "subdomain": Family("host", c("labels"), 1.3),
         "subdomain shape": Family("host", c("labels").list.eval(shape(item).cast(pl.String)).list.join(".")),
         "port": Family("host", port),
         "port kind": Family("host", joined(pl.when(port.is_in([80, 443])).then(port).otherwise(0), c("address"))),
@@ -95,13 +95,14 @@ def _families() -> dict[str, Family]:
         "client": Family("host", c("client"), 1.5),
         "clients": Family("host", log_bins(c("domain_clients"), 0.7)),
         "requests a client": Family("host", log_bins(c("domain_connections") / c("domain_clients"), 0.7)),
+        "beacon": Family("host", pl.when(c("beacon") >= 0.5).then(log_bins(c("period"), 1))),
         "path": Family("path", c("path")),
         "path segment": Family("path", c("segments").list.filter(item != "")),
         "path word": Family(
             "path", c("route").str.head(160).str.extract_all("[A-Za-z][a-z]{2,}").list.eval(item.str.to_lowercase())
         ),
         "first segment": Family("path", c("segments").list.first()),
-        "file": Family("path", pl.when(c("file") != "").then("file")),
+        "file": Family("path", pl.when(c("file") != "").then("file"), 1.4),
         "file in folders": Family(
             "path", joined(c("kinds").list.slice(0, c("kinds").list.len() - 1).list.join("/"), c("file"))
         ),
@@ -111,6 +112,7 @@ def _families() -> dict[str, Family]:
         "file shape": Family("path", joined(c("shapes").list.last(), c("extension"))),
         "path shape": Family("path", joined(c("kinds").list.join("/"), c("extension"))),
         "path length": Family("path", joined(length(c("route")), c("extension"))),
+        "exact path length": Family("path", joined(c("route").str.len_bytes(), c("segments").list.len())),
         "parameter": Family("query", c("parameters")),
         "parameter name": Family("query", c("keys")),
         "parameter names": Family("query", c("keys").list.join("&")),

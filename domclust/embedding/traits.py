@@ -22,7 +22,7 @@ class Traits:
 
 def with_totals(sample: pl.DataFrame, domains: pl.DataFrame) -> pl.DataFrame:
     """The sampled connections of `domains`, in order of domain and client, each with its domain's totals."""
-    totals = domains.select("domain", domain_clients="clients", domain_connections="connections", beacon="beacon")
+    totals = domains.select("domain", "beacon", "period", domain_clients="clients", domain_connections="connections")
     return sample.join(totals, on="domain", maintain_order="left").sort("domain", "client", maintain_order=True)
 
 
