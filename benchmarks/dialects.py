@@ -10,14 +10,16 @@ from benchmarks.generate import Traffic, chunks
 # The line for a request. <name> is a column of `_requests`.
 REQUESTS = {
     "columns": "<epoch>,<client>,http://<host><uri>,<method>,<status>,0.25,<up>,<down>,<type>,<agent>,<server>",
-    "squid": "<epoch>    250 <client> TCP_MISS/<status> <down> <method> http://<host><uri> - HIER_DIRECT/<server> <type>",
+    "squid": (
+        "<epoch>    250 <client> TCP_MISS/<status> <down> <method> http://<host><uri> - HIER_DIRECT/<server> <type>"
+    ),
     "squid combined": (
         '<client> - - [<apache> +0000] "<method> http://<host><uri> HTTP/1.1" <status> <down> "<referrer>" "<agent>" '
         "TCP_MISS:HIER_DIRECT"
     ),
     "w3c": (
-        '<date> <clock> 250 <client> - - OBSERVED "Technology/Internet" <referrer> <status> TCP_NC_MISS <method> <type> '
-        'http <host> 80 <path> <query> "<agent>" 10.255.0.1 <down> <up>'
+        '<date> <clock> 250 <client> - - OBSERVED "Technology/Internet" <referrer> <status> TCP_NC_MISS <method> '
+        '<type> http <host> 80 <path> <query> "<agent>" 10.255.0.1 <down> <up>'
     ),
     "zscaler": (
         "<date> <clock>\treason=Allowed\tevent_id=<session>\tprotocol=HTTP\taction=Allowed\tresponsesize=<down>\t"
@@ -53,7 +55,8 @@ REQUESTS = {
     "ecs": (
         '{"@timestamp":"<iso>Z","source":{"ip":"<client>","port":<port>,"bytes":<up>},"destination":{"ip":"<server>",'
         '"port":80,"bytes":<down>},"url":{"full":"http://<host><uri>","domain":"<host>"},"http":{"request":{"method":'
-        '"<method>"},"response":{"status_code":<status>}},"user_agent":{"original":"<agent>"},"event":{"duration":250000000}}'
+        '"<method>"},"response":{"status_code":<status>}},"user_agent":{"original":"<agent>"},'
+        '"event":{"duration":250000000}}'
     ),
     "cim": "<epoch>,<client>,<server>,http://<host><uri>,<method>,<status>,250,<up>,<down>,<type>,<agent>,allowed",
     "ocsf": (

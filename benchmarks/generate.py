@@ -80,6 +80,11 @@ def chunks(traffic: Traffic, size: int = CHUNK) -> Iterator[tuple[pl.DataFrame, 
         yield _columns(requests.sort("ts"), HTTP), _columns(_conn(requests), CONN)
 
 
+def family_of(rank: np.ndarray, domains: int) -> np.ndarray:
+    """The true family of each domain. Its rank is the number in its name, modulo `domains`."""
+    return (max(20, domains // 30) * (_trait(rank, 3, 10_000) / 10_000) ** 2).astype(np.int64)
+
+
 def _flows(rng: np.random.Generator, traffic: Traffic, done: int, requests: int) -> pl.DataFrame:
     count = requests if traffic.shape == "singletons" else max(1, int(requests / REQUESTS_A_FLOW))
     times = traffic.start.timestamp() + (done + rng.random(count) * requests) / traffic.requests * traffic.days * 86400
@@ -98,7 +103,7 @@ def _flows(rng: np.random.Generator, traffic: Traffic, done: int, requests: int)
     client = (
         _trait(domain, 2, traffic.clients) * (rank > 100) + anyone % (2 + 50 * traffic.clients // (rank + 1))
     ) % traffic.clients
-    family = (max(20, traffic.domains // 30) * (_trait(rank, 3, 10_000) / 10_000) ** 2).astype(np.int64)
+    family = family_of(rank, traffic.domains)
     name = _word(domain, 4) + _word(domain, 5) + pl.Series(domain).cast(pl.String)
     browser = _trait(family, 6, 3) > 0
     return pl.DataFrame(

@@ -32,7 +32,7 @@ def to_time(column: pl.Series, zone: str | None, unit: str | None = None) -> tup
         times, zoneless = _parse(column, unit or "", zone), "%z" not in (unit or "")
     elif numbers.null_count() > column.null_count():
         rows = (numbers.is_null() & column.is_not_null()).arg_true()
-        spelt, zoneless = _from_text(column[rows], zone, unit)
+        spelt, zoneless = from_text(column[rows], zone, unit)
         times = times.scatter(rows, spelt)
     latest = datetime.now(UTC) + timedelta(days=366)
     possible = times.is_between(datetime.fromtimestamp(0, UTC), latest)
@@ -74,7 +74,8 @@ def _from_epoch(numbers: pl.Series, unit: str | None) -> pl.Series:
     return numbers.to_frame().select(micros.cast(TIME)).to_series()
 
 
-def _from_text(text: pl.Series, zone: str | None, order: str | None) -> tuple[pl.Series, bool]:
+def from_text(text: pl.Series, zone: str | None, order: str | None) -> tuple[pl.Series, bool]:
+    """As `to_time`, for dates that are spelt out, however far ahead they lie."""
     times, zoneless = pl.repeat(None, len(text), dtype=TIME, eager=True), False
     rows = pl.int_range(len(text), dtype=pl.UInt32, eager=True)
     for tidied in (False, True):

@@ -18,7 +18,7 @@ from domclust.steps.observer import Observer
 from domclust.steps.spilling import Spill
 from domclust.store import parts as catalog
 from domclust.store.flow_files import FlowFile, flow_files, set_flow_files, worth_keeping
-from domclust.store.part_files import SUMMARIES, Written, scan_summaries, staged_path, summary_path
+from domclust.store.part_files import SUMMARIES, Written, collect, scan_summaries, staged_path, summary_path
 from domclust.store.parts import Part
 from domclust.store.store import Store, transaction
 from domclust.store.sweeping import sweep
@@ -166,5 +166,7 @@ def _lost(outcome: Outcome) -> bool:
 
 def _count_names(store: Store, parts: list[Part], afresh: bool) -> None:
     for kind, summary in (("domain", "totals"), ("client", "pairs")):
-        names = pl.concat(scan_summaries(store.root, parts, summary)).select(kind).unique().sort(kind).collect()
+        names = collect(
+            store.root, pl.concat(scan_summaries(store.root, parts, summary)).select(kind).unique().sort(kind)
+        )
         catalog.add_names(store, kind, names[kind].to_list(), afresh)

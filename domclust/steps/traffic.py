@@ -14,7 +14,7 @@ from domclust.bags.nesting import FLAT
 from domclust.bags.sampling import SAMPLE_SIZE, depths, pick
 from domclust.bags.summaries import add_up
 from domclust.logs.columns import FLOW_FEATURES
-from domclust.store.part_files import read_parts, scan_file, scan_summaries, summary_path
+from domclust.store.part_files import collect, read_parts, scan_file, scan_summaries, summary_path
 from domclust.store.parts import Part, live_parts, rewritten
 from domclust.store.store import Store
 from domclust.store.sweeping import start_reading
@@ -36,7 +36,9 @@ def totals(
     kind = "pairs" if store.settings.ignore_clients else "totals"
     rows = _summary(store, _parts(store, since, until, after), kind, domains, after)
     sums = rows.group_by("domain").agg(add_up()).sort("domain")
-    return sums.select("domain", "connections", "first_seen", "last_seen", "blocked", *FLOW_FEATURES).collect()
+    return collect(store.root, sums).select(
+        "domain", "connections", "first_seen", "last_seen", "blocked", *FLOW_FEATURES
+    )
 
 
 def pairs(
@@ -61,7 +63,7 @@ def hosts(store: Store, *, domains: Names = None) -> pl.DataFrame:
     scans += [scan.with_columns(connections=pl.lit(1, pl.Int64)) for scan in _kept(store)]
     rows = pl.concat(scan.select("domain", "host", "connections") for scan in scans)
     wanted = rows.filter(_wanted(store, domains, None, has_clients=False))
-    return wanted.group_by("domain", "host").sum().sort("domain", "host").collect()
+    return collect(store.root, wanted.group_by("domain", "host").sum().sort("domain", "host"))
 
 
 def sample(
@@ -88,30 +90,28 @@ def draw(
 ) -> pl.DataFrame:
     """A sample with its bookkeeping, from these parts and from what was `kept` of pruned days in that span."""
     scans = scan_summaries(store.root, parts, "sample")
-    sizes = _summary(store, parts, "totals", domains, after).select("domain", "connections").collect()
-    depth = depths(sizes, size).lazy()
+    sizes = collect(store.root, _summary(store, parts, "totals", domains, after).select("domain", "connections"))
     scans += [scan.filter(pl.col("day").is_between(kept[0] or date.min, kept[1] or date.max)) for scan in _kept(store)]
+    scans = [scan.with_row_index("place") for scan in scans]
 
     # The narrow columns decide, so that the wide ones are read only for the rows that are picked.
-    scans = [scan.with_row_index("place") for scan in scans]
+    wanted, depth = _wanted(store, domains, after), depths(sizes, size).lazy()
     near_top = (pl.col("rank") < pl.col("depth")).fill_null(True) | pl.col("rare") | bool(store.settings.ignore_clients)
-    candidates = pl.concat(
-        scan.filter(_wanted(store, domains, after))
+    narrow = (
+        scan.filter(wanted)
         .join(depth, on="domain", how="left")
         .filter(near_top)
         .select("domain", "client", "time", "shape", "lot", "place", file=pl.lit(index, pl.Int32))
-        .collect()
         for index, scan in enumerate(scans)
-    ).sort("lot", "time", "domain", "client")
+    )
+    candidates = pl.concat(collect(store.root, query) for query in narrow).sort("lot", "time", "domain", "client")
     keys = candidates.select(
         "shape", "lot", group=pl.col("domain").rank("dense"), pair=pl.struct("domain", "client").hash()
     )
     picked = candidates[pick(keys, size)["row"]].partition_by("file", as_dict=True)
-    rows = [
-        scans[file].filter(pl.col("place").is_in(found["place"].implode())).collect()
-        for (file,), found in picked.items()
-    ]
-    return pl.concat(rows or [scans[0].clear().collect()]).drop("place").sort("domain", "time", "lot", "client")
+    wide = [scans[file].filter(pl.col("place").is_in(found["place"].implode())) for (file,), found in picked.items()]
+    rows = pl.concat(collect(store.root, query) for query in wide or [scans[0].clear()])
+    return rows.drop("place").sort("domain", "time", "lot", "client")
 
 
 def connections(

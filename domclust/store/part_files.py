@@ -103,6 +103,16 @@ def read_summary(path: Path) -> pl.DataFrame:
         return scan_file(path).collect()
 
 
+def collect(root: Path, query: pl.LazyFrame) -> pl.DataFrame:
+    """Run a query over summaries. polars does not say which of them it could not read."""
+    try:
+        return query.collect()
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+        for path in root.glob("summaries/*"):
+            read_summary(path)
+        raise
+
+
 def read_flows(path: Path) -> pl.DataFrame:
     with _naming(path):
         return pl.read_ipc(path.read_bytes())
