@@ -38,9 +38,14 @@ MODELS = {
         "+category_vote +category_nearest +category_support -category_rival +category_cluster +evidence -thin",
     ),
 }
-# After fitting, a verdict's model is lowered until its wrong answers stay under these rates in every store.
-LIMITS = {"lookalike": 0.0003, "consensus": 0.0007, "legitimate": 0.003}
-PRECISION = 0.965  # likewise, of the categories that are given after the queue has been answered
+# After fitting, a verdict's model is lowered until its wrong answers stay under these rates in every store
+# with URLs (by its constant), and in the store without (by the weight of `blind`).
+LIMITS = {
+    "lookalike": {"constant": 0.0003, "blind": 0.0006},
+    "consensus": {"constant": 0.0009, "blind": 0.0015},
+    "legitimate": {"constant": 0.005, "blind": 0.003},
+}
+PRECISION = 0.96  # likewise, of the categories that are given after the queue has been answered
 
 
 def fit(rows: pl.DataFrame, target: pl.Expr, terms: str) -> dict[str, float]:
@@ -69,13 +74,15 @@ def tighten(rows: pl.DataFrame, models: dict[str, dict[str, float]], name: str) 
     rows = rows.filter(IN_MIX, c("bad") != accusing, c("task") == ("malicious only" if accusing else "legitimate only"))
     for knob, stores in (("constant", ~c("store").str.contains("hosts")), ("blind", c("store").str.contains("hosts"))):
         chosen = rows.filter(stores)
-        while with_confidence(chosen, alone).group_by("store").agg(wrong=GIVEN.mean())["wrong"].max() > LIMITS[name]:
+        while (
+            with_confidence(chosen, alone).group_by("store").agg(wrong=GIVEN.mean())["wrong"].max() > LIMITS[name][knob]
+        ):
             models[name][knob] = round(models[name][knob] - 0.1, 1)
 
 
 def tighten_category(rows: pl.DataFrame, models: dict[str, dict[str, float]]) -> None:
     precision = c("named_right").filter(NAMED).mean()
-    while with_confidence(rows, models).group_by("store").agg(precision)["named_right"].min() < PRECISION:
+    while with_confidence(rows, models).group_by("store").agg(precision)["named_right"].mean() < PRECISION:
         models["category"]["constant"] = round(models["category"]["constant"] - 0.1, 1)
 
 

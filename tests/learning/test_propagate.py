@@ -30,7 +30,7 @@ def test_without_verdicts_it_abstains_on_all(world):
 def test_verdicts_spread_to_their_kind_and_no_further(world, method):
     judge(world, "malicious", "bot", category="botnet")
     judge(world, "legitimate", "ads")
-    guesses = world.by_domain("label", "propagate", "--method", method, "--min-confidence", 0.7)
+    guesses = world.by_domain("label", "propagate", "--method", method, "--min-confidence", 0.6)
     assert said(world, guesses, "bot", "verdict", "category", "source") == {("malicious", "botnet", "propagated")}
     assert said(world, guesses, "ads", "verdict", "category") == {("legitimate", None)}
     for kind in ("kit", "cdn", "upd"):
