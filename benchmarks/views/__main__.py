@@ -34,16 +34,18 @@ def build(store: Path, scratch: Path, domains: int) -> None:
 def report(store: Path, path: Path) -> None:
     """Opening lasts from asking for the file until the map is drawn, in a browser that is running already."""
     made = domclust("report", "-o", path, "--store", store)
-    seconds = []
+    seconds, cpu = [], []
     with chromium() as browser:
         for _ in range(ROUNDS):
-            page = browser.new_page()
+            tools = browser.new_cdp_session(page := browser.new_page())
+            tools.send("Performance.enable", {"timeDomain": "threadTicks"})
             start = time.perf_counter()
             open_report(page, path)
             seconds.append(time.perf_counter() - start)
+            cpu += [m["value"] for m in tools.send("Performance.getMetrics")["metrics"] if m["name"] == "ProcessTime"]
             page.close()
-    header("report, MB", "written in, s", "CPU, s", "opens in: median, s", "slowest, s")
-    row(path.stat().st_size / 1e6, made.seconds, made.cpu, median(seconds), max(seconds))
+    header("report, MB", "written in, s", "CPU, s", "opens in: median, s", "slowest, s", "the page's CPU, s")
+    row(path.stat().st_size / 1e6, made.seconds, made.cpu, median(seconds), max(seconds), median(cpu))
 
 
 def review(store: Path) -> None:

@@ -11,7 +11,6 @@ from domclust.outputs.report.facts import Facts, News
 from domclust.outputs.report.page import render
 from domclust.steps import traffic
 from domclust.steps.observer import SILENT, Observer
-from domclust.steps.profile import last_days
 from domclust.steps.propagate import propagate
 from domclust.steps.queue import next_domains
 from domclust.steps.space import Space, current_space
@@ -53,11 +52,10 @@ def _facts(store: Store, space: Space, verdicts: pl.DataFrame | None) -> Facts:
 
 
 def _days(domains: pl.DataFrame) -> list[date]:
-    """The newest days, with any that had no traffic between them."""
-    before = last_days(domains)
-    assert before is not None
-    last = before + timedelta(1)
-    first = domains.select(pl.min("first_seen").dt.date()).item()
+    """The newest days, with any that had no traffic between them. A stray date far ahead of the rest is not one."""
+    seen = pl.col("last_seen")
+    newest = seen.filter(seen <= seen.quantile(0.99, "lower") + timedelta(7)).max()
+    first, last = domains.select(pl.min("first_seen").dt.date(), newest.dt.date()).row(0)
     return [day for back in range(DAYS - 1, -1, -1) if (day := last - timedelta(back)) >= first]
 
 

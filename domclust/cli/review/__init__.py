@@ -39,6 +39,7 @@ def review(
     if sitting.case() is None:
         call.out.say("Nothing is waiting for a verdict.")
         return
+    sys.setswitchinterval(0.001)  # the screen's thread waits this long for the queue's, many times for each key
     try:
         run_sitting(sitting)
     finally:
@@ -48,3 +49,6 @@ def review(
     call.out.json([{"batches": batches, "domains": domains}])
     call.out.say(f"Saved {len(batches):,} decisions on {domains:,} domains. To list them: domclust label history")
     call.out.say("Next: domclust export rpz -o FILE, or domclust report")
+    if sitting.updating:  # all is saved, and Python would wait seconds for a queue that no one will see
+        sys.stdout.flush()
+        os._exit(0)

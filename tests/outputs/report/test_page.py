@@ -47,9 +47,8 @@ def hostile(make_cli, tmp_path_factory):
         with (log := folder / f"{day}.csv").open("w") as file:
             csv.writer(file).writerows([("time", "client", "url", "user_agent"), *rows])
         if day == 1:
-            cli(
-                "label", "set", "malicious", "evil0.example", "jo-laptop", "--category", MARKUP, "--note", "ticket 4711"
-            )
+            judged = [*(f"evil{n}.example" for n in range(6)), "jo-laptop"]
+            cli("label", "set", "malicious", *judged, "--category", MARKUP, "--note", "ticket 4711")
         cli("run", log)
     return cli
 
@@ -81,7 +80,7 @@ def test_nothing_personal_leaves_unless_revealed(hostile, tmp_path):
 @pytest.mark.parametrize("options", [(), ("--reveal",)])
 def test_hostile_text_stays_text(hostile, view, tmp_path, options):
     page = view(written(hostile, tmp_path, *options))
-    page.locator("#changes [data-domain='evil0.example']").first.click()
+    page.locator("#changes [data-domain^=evil]").first.click()
     expect(page.locator("#detail .picked")).to_contain_text(MARKUP[:40])
     assert (MARKUP[:40] in " ".join(page.locator("#detail code").all_inner_texts())) == bool(options)
     assert not {"\u202e", "\x1b"} & set(page.inner_text("body"))
@@ -160,3 +159,13 @@ def test_a_tiny_store(cli, visit, view, tmp_path, count):
 def test_an_empty_store(cli, tmp_path):
     cli("label", "set", "malicious", "evil.example")
     assert "no domains yet" in written(cli, tmp_path).read_text()
+
+
+@pytest.mark.parametrize("day", ["2026-03-03", "2026-04-01"])
+def test_judged_domains_whose_traffic_was_pruned(trained, view, tmp_path, day):
+    trained("prune", "--older-than", day)
+    page = view(written(trained, tmp_path))
+    judged = trained.json("label", "list", "--verdict", "malicious")[0]["domain"]
+    page.fill("#search", judged)
+    page.locator("#clusters tbody tr").click()
+    expect(page.locator("#detail .picked")).to_contain_text(judged)

@@ -43,6 +43,7 @@ data.details.place.forEach((place, row) => {
   for (const name in data.details) islands[place][name] = data.details[name][row];
 });
 
+const malice = (island) => island.kinds[0] + island.kinds[1];
 const membersOf = (island) => Array.from({ length: island.listed }, (_, rank) => island.start + rank);
 const number = new Intl.NumberFormat("en").format;
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;

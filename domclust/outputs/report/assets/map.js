@@ -3,7 +3,7 @@
 
 const DOT = 7.2;
 const PALETTE = ["#3b6fd4", "#f08c2b", "#2c9f6a", "#d94f70", "#8a63d2", "#1fa9c4", "#b5892a", "#c257b6", "#7ba428"];
-const LABELS = 14;
+const LABELS = 20;
 const FAR = 6; // from this scale on, a dot is too small to be told from the next
 
 const colourOf = (css) => getComputedStyle(document.body).getPropertyValue(`--${css.replace(" ", "-")}`).trim();
@@ -33,7 +33,7 @@ function shapes({ colours, of }, far) {
 }
 
 function drawMap(element, onPick) {
-  const discs = islands.filter((island) => island.cluster !== null).sort((a, b) => b.size - a.size);
+  const discs = islands.filter((island) => island.cluster !== null).sort((a, b) => malice(b) - malice(a) || b.size - a.size);
   const [xs, ys] = [new Bokeh.Range1d(), new Bokeh.Range1d()];
   const wheel = new Bokeh.WheelZoomTool({ modifiers: { ctrl: true }, maintain_focus: false });
   const plot = Bokeh.Plotting.figure({
@@ -84,7 +84,8 @@ function drawMap(element, onPick) {
     const { scale } = view();
     const shown = [];
     for (const island of discs) {
-      if (shown.length === LABELS || island.radius < 9 * scale) break;
+      if (shown.length === LABELS) break;
+      if (island.radius < 9 * scale) continue;
       const text = (island.category ?? `cluster ${island.cluster}`).slice(0, 24);
       const label = { x: island.x, y: island.y - island.radius + 2 * scale, text, half: (3.3 * text.length + 5) * scale };
       const inside = label.x > xs.start && label.x < xs.end && label.y > ys.start && label.y < ys.end;
@@ -119,8 +120,8 @@ function drawMap(element, onPick) {
     tip.style.top = `${Math.min(event.clientY - box.top + 14, box.height - tip.offsetHeight - 6)}px`;
   }, true);
 
-  const whole = fitting(islands, 1.1);
-  look(whole);
+  const showAll = () => look(fitting(islands, 1.1));
+  showAll();
   paint();
   relabel();
   let waiting = 0;
@@ -140,7 +141,7 @@ function drawMap(element, onPick) {
       scheme = name;
       paint();
     },
-    showAll: () => look(whole),
+    showAll,
     zoom: (factor) => look({ ...view(), scale: view().scale / factor }),
     mark(island, row, travel) {
       const picked = row === null ? [] : [{ x: domains.x[row], y: domains.y[row], radius: DOT + 2 }];

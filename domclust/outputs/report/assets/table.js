@@ -2,10 +2,10 @@
 // The searchable, sortable list of clusters and lone domains.
 
 const PAGE = 12;
-const malice = (island) => island.kinds[0] + island.kinds[1];
+const mostlyUnknown = (island) => island.kinds[2] >= island.listed / 2;
 const COLUMNS = [
   { title: "Cluster", key: (island) => island.cluster ?? Number.MAX_SAFE_INTEGER, rising: true },
-  { title: "Verdict", key: (island) => malice(island) * 1e7 + island.kinds[2] },
+  { title: "Verdict", key: (island) => malice(island) * 2 + mostlyUnknown(island) },
   { title: "Typical member and request", key: (island) => domains.name[island.start], rising: true },
   { title: "Domains", key: (island) => island.size, text: number },
   { title: "Clients", key: (island) => island.clients, text: number },
@@ -50,7 +50,7 @@ function drawTable(onPick) {
   }
 
   function line({ island, row }) {
-    const verdict = malice(island) ? "malicious" : island.kinds[2] >= island.listed / 2 ? "unknown" : "legitimate";
+    const verdict = malice(island) ? "malicious" : mostlyUnknown(island) ? "unknown" : "legitimate";
     const partly = malice(island) && malice(island) <= island.listed / 2;
     const pill = make("span", { class: `pill ${verdict}` }, partly ? "partly malicious" : verdict);
     const about = [island.category, island.urls?.length === 0 ? "host names only" : island.urls?.[0]].filter(Boolean).join(" · ");
