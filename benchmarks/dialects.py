@@ -67,7 +67,9 @@ REQUESTS = {
 }
 HEADERS = {
     "columns": "time,client,url,method,status,duration,bytes_up,bytes_down,content_type,user_agent,server_ip\n",
-    "cim": "_time,src,dest,url,http_method,status,duration,bytes_out,bytes_in,http_content_type,http_user_agent,action\n",
+    "cim": (
+        "_time,src,dest,url,http_method,status,duration,bytes_out,bytes_in,http_content_type,http_user_agent,action\n"
+    ),
     "w3c": (
         "#Fields: date time time-taken c-ip cs-username cs-auth-group sc-filter-result cs-categories cs(Referer) "
         "sc-status s-action cs-method rs(Content-Type) cs-uri-scheme cs-host cs-uri-port cs-uri-path cs-uri-query "

@@ -1,8 +1,4 @@
-"""domclust's own columns, by the kind of value each holds. Up is from client to server."""
-
-from typing import Literal
-
-Kind = Literal["text", "count", "number"]
+"""domclust's own columns. Up is from client to server."""
 
 FLAG_FEATURES = ("syn_up", "synack_down", "rst_up", "rst_down", "fin_up", "fin_down")
 FLOW_FEATURES = (
@@ -37,5 +33,4 @@ COLUMNS = (
     *CONTEXT,
     "source",
 )
-# Columns that are not named here hold text.
-NUMBERS: dict[str, Kind] = dict.fromkeys((*FLOW_FEATURES, "status"), "count") | {"duration": "number"}
+NUMBERS = (*FLOW_FEATURES, "status")  # all whole but the duration; the other columns hold text

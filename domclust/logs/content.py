@@ -10,8 +10,9 @@ from xxhash import xxh3_64_digest, xxh3_128
 
 from domclust.logs.text import BLOCK, open_text
 
-OPENING = 4096
+OPENING = 32  # lines; two logs that share so many are one log
 MARK = 8
+UNMARKED = b""  # a log that was one unfinished line
 
 
 @dataclass(frozen=True)
@@ -40,9 +41,10 @@ class Match:
 
 def marks_of(head: bytes) -> bytes:
     """Digests of a log's opening, up to the end of each of its lines. They find candidates without reading on."""
-    first, *others = head[:OPENING].split(b"\n")
-    lines = [first, *others[:-1]]
-    return b"".join(xxh3_64_digest(head[: end - 1]) for end in accumulate(len(line) + 1 for line in lines))
+    first, *others = head.split(b"\n", OPENING)
+    return b"".join(
+        xxh3_64_digest(head[: end - 1]) for end in accumulate(len(line) + 1 for line in [first, *others[:-1]])
+    )
 
 
 class Ledger:
@@ -53,7 +55,7 @@ class Ledger:
             self.add(piece)
 
     def add(self, piece: Piece) -> None:
-        self._by_last_mark[piece.marks[-MARK:]].append(piece)
+        self._by_last_mark[piece.marks[-MARK:] if piece.tail < piece.length else UNMARKED].append(piece)
         self._latest[piece.log] = piece
 
     def is_latest(self, piece: Piece) -> bool:
@@ -61,32 +63,28 @@ class Ledger:
 
     def match(self, path: Path, head: bytes) -> Match | None:
         marks = marks_of(head)
-        own = {marks[start : start + MARK] for start in range(0, len(marks), MARK)}
-        if b"\n" not in head[:OPENING] or any(piece.tail == piece.length for piece in self._latest.values()):
-            own |= {piece.marks for piece in self._latest.values() if piece.tail == piece.length}
+        own = [UNMARKED, *(marks[start : start + MARK] for start in range(0, len(marks), MARK))]
         candidates = sorted((p for mark in own for p in self._by_last_mark.get(mark, ())), key=lambda p: p.length)
         match, length = _longest(path, candidates)
-        if match and (match.whole or self.is_latest(match.piece or candidates[0])):
+        if match and match.piece and (match.whole or self.is_latest(match.piece)):
             return match
-        if len(head) < OPENING:
+        if len(marks) < OPENING * MARK:
             whole = xxh3_64_digest(head.removesuffix(b"\n"))
             longer = (piece for piece in self._latest.values() if whole in piece.marks)
             return next((Match(piece.log, shorter=True) for piece in longer), match)
-        alike = [piece for piece in candidates if piece.marks == marks and piece.length >= OPENING]
+        alike = [piece for piece in candidates if piece.marks == marks]
         return Match(alike[-1].log, shorter=length < alike[-1].length) if alike else match
 
 
 def _longest(path: Path, candidates: list[Piece]) -> tuple[Match | None, int]:
     """The longest piece that the file starts with, and how far the file was read."""
-    match, hasher, ahead = None, xxh3_128(), b""
+    match, hasher, hashed, ahead = None, xxh3_128(), 0, b""
     with open_text(path) as text:
         for piece in candidates:
-            while (missing := piece.length - text.position + len(ahead)) and (
-                data := ahead or text.read(min(missing, BLOCK))
-            ):
+            while hashed < piece.length and (data := ahead or text.read(min(piece.length - hashed, BLOCK))):
                 hasher.update(data)
-                ahead = b""
+                hashed, ahead = hashed + len(data), b""
             if hasher.digest() == piece.digest:
                 ahead = ahead or text.read(1)
-                match = Match(piece.log, piece, not ahead, amended=bool(piece.tail) and ahead not in b"\r\n")
-        return match, text.position
+                match = Match(piece.log, piece, whole=not ahead, amended=bool(piece.tail) and ahead not in b"\r\n")
+    return match, hashed

@@ -1,5 +1,6 @@
 """Recognising a log by its content, and cutting it into chunks that can be parsed apart."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -50,6 +51,10 @@ def recognise(path: Path, head: bytes, options: ReadOptions) -> tuple[Layout, Ch
     if len(head) == HEAD:
         head = head[: head.rfind(b"\n") + 1] or head
     lines = [line for line in decode(head).split("\n") if line.strip()][:200]
+    if re.search(rb"\r[^\r\n]", head[:4000]) and b"\n" not in head.rstrip():
+        raise NoLogError("ends its lines with CR alone. Save it with LF or CRLF.")
+    if re.match(r'\s*\[\s*\{\s*"', "".join(lines[:3])):
+        raise NoLogError("is one JSON array. Make it an object a line, as with: jq -c '.[]'")
     syntax = next(filter(None, (syntax.sniff(lines) for syntax in SYNTAXES)), None) if lines else None
     if syntax is None:
         raise NoLogError(f"is not a log that domclust knows. It reads UTF-8 text in the formats {', '.join(FORMATS)}.")

@@ -28,7 +28,7 @@ def split_unit(field: str, text: str) -> tuple[str, str | None]:
     if field not in FIELDS:
         raise UsageError(f"--map: there is no field {field!r}. The fields are: {', '.join(FIELDS)}.")
     column, _, unit = text.partition(":")
-    units = [*EPOCH_UNITS, "dmy", "mdy"] if field == "time" else list(UNITS.get(field, ()))
+    units = [*EPOCH_UNITS, "days", "dmy", "mdy"] if field == "time" else list(UNITS.get(field, ()))
     if field == "time" and "%" in unit:
         return column, unit
     if unit and units and unit.lower() not in units:

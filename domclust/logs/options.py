@@ -1,6 +1,7 @@
 """What a user can say about a log that the log does not say itself."""
 
 from dataclasses import dataclass, field
+from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from domclust.errors import UsageError
@@ -22,5 +23,5 @@ class ReadOptions:
         except (ZoneInfoNotFoundError, ValueError, OSError):
             raise UsageError(f"{self.timezone!r} is no time zone. Name one like UTC or Europe/Prague.") from None
 
-    def given(self) -> dict[str, object]:
+    def given(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if value is not None and value != {}}

@@ -16,13 +16,14 @@ COUNTERS = tuple(name for name in FLOW_FEATURES if name not in ("client_port", "
 REQUESTS = pl.Schema(
     {"line": pl.Int64}
     | dict.fromkeys((*FIELDS, "flow_id"), pl.String)
-    | {name: pl.Int64 if kind == "count" else pl.Float64 for name, kind in NUMBERS.items()}
-    | {"time": TIME, "handshake": pl.Boolean, "on_wire": pl.Boolean}
+    | dict.fromkeys(NUMBERS, pl.Int64)
+    | {"time": TIME, "duration": pl.Float64, "handshake": pl.Boolean, "on_wire": pl.Boolean}
 )
 FLOWS = pl.Schema(
     {name: REQUESTS[name] for name in ("line", "time", "flow_id", "protocol", *COUNTERS)}
     | {"inbound": pl.Boolean, "web": pl.Boolean}
 )
+NO_REQUESTS, NO_FLOWS = REQUESTS.to_frame(), FLOWS.to_frame()
 SWAPPED = {f"{name}_{a}": f"{name}_{b}" for name in ("bytes", "packets") for a, b in (("up", "down"), ("down", "up"))}
 OTHER_EVENT = "not a web request"
 EXAMPLES = 3
@@ -40,6 +41,8 @@ class Tally:
 
     def skip(self, rows: pl.DataFrame, reason: str, where: pl.Expr) -> pl.DataFrame:
         """The other rows."""
+        if rows.is_empty():
+            return rows
         chosen = rows.select(where.fill_null(False)).to_series()
         if not chosen.any():
             return rows
@@ -59,7 +62,7 @@ class Tally:
 def parse(layout: Layout, chunk: Chunk) -> tuple[pl.DataFrame, pl.DataFrame, Tally]:
     format, tally = layout.format, Tally()
     table = tally.skip(_table(layout, format, chunk), "broken line", pl.col(BROKEN))
-    requests, flows = [], FLOWS.to_frame()
+    requests, flows = [], NO_FLOWS
     for kind, record in format.records.items():
         rows, table = _take(table, record)
         if rows.is_empty():
@@ -73,12 +76,12 @@ def parse(layout: Layout, chunk: Chunk) -> tuple[pl.DataFrame, pl.DataFrame, Tal
             typed = typed.with_columns(handshake=kind == "handshakes", on_wire=format.on_wire)
             requests.append(conform(typed, REQUESTS))
     tally.skip(table, OTHER_EVENT, pl.col("line").is_not_null())
-    return pl.concat(requests or [REQUESTS.to_frame()]), flows.drop("web"), tally
+    return pl.concat(requests or [NO_REQUESTS]), flows.drop("web"), tally
 
 
 def with_date_order(layout: Layout, first: Chunk) -> Layout:
     """Settled once for a file, so that its chunks cannot disagree."""
-    if layout.time_unit:
+    if layout.time_unit or layout.name in ("zeek", "suricata", "squid"):  # their spellings are plain
         return layout
     format = layout.format
     times = _table(layout, format, first).select(expression(format.requests.fields["time"]).cast(pl.String))
@@ -108,6 +111,8 @@ def _take(table: pl.DataFrame, record: Record) -> tuple[pl.DataFrame, pl.DataFra
     chosen = table.select(record.when.fill_null(False)).to_series()
     if chosen.all():
         return table, table.clear()
+    if not chosen.any():
+        return table.clear(), table
     return table.filter(chosen), table.filter(~chosen)
 
 
@@ -120,7 +125,7 @@ def _typed(rows: pl.DataFrame, record: Record, layout: Layout, tally: Tally) -> 
         )
     for column in fields:
         if column.name in NUMBERS and column.null_count() < len(column):
-            typed[column.name] = to_number(column, NUMBERS[column.name] == "count", record.units.get(column.name, 1))
+            typed[column.name] = to_number(column, column.name != "duration", record.units.get(column.name, 1))
             tally.bad_values += Counter({column.name: typed[column.name].null_count() - column.null_count()})
     if "action" in fields:
         typed["action"] = map_values(fields["action"], to_action, pl.String)

@@ -16,6 +16,7 @@ from domclust.errors import DomclustError
 
 BLOCK = 16 << 20
 MAX_LINE = 1 << 20
+MAX_LINES = 1_000_000  # in a block
 MAX_RATIO = 250  # logs shrink about tenfold
 RATIO_FROM = 64 << 20
 
@@ -83,6 +84,8 @@ class Text:
             if end:
                 block, rest = b"".join((rest, memoryview(data)[:end])), data[end:]
                 _refuse_long_lines(block)
+                if count_lines(block) > MAX_LINES:
+                    raise UnreadableError("has over a million lines too short to be requests. Remove them.")
                 yield block
             else:
                 rest += data

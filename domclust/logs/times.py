@@ -18,17 +18,21 @@ PATTERNS = (
     *(date + clock for date in (*DATES, "%d-%b-%Y") for clock in CLOCKS),
     *("%b %d, %Y @ %H:%M:%S%.f", "%Y-%m-%dT%H:%M", "%Y%m%dT%H%M%S", *DATES),
 )
+SPREADSHEET_1970 = 25569
 NUMERIC_DATE = r"^(\d\d?)[/.-](\d\d?)[/.-](\d{4}|\d\d)\b"
 
 
 def to_time(column: pl.Series, zone: str | None, unit: str | None = None) -> tuple[pl.Series, bool]:
     """The times, null where impossible, and whether any of them named no zone.
 
-    `unit` is an epoch's unit, "dmy" or "mdy" for dates like 01/02/2024, or a strptime pattern.
+    `unit` is an epoch's unit, a spreadsheet's "days", "dmy" or "mdy" for dates like 01/02/2024, or a strptime pattern.
     """
     numbers = column.cast(pl.Float64, strict=False)
     times, zoneless = _from_epoch(numbers, unit), False
-    if (unit or "").startswith("%"):
+    if unit == "days":
+        seconds = _from_epoch(((numbers - SPREADSHEET_1970) * 86400).round(), "s").dt.replace_time_zone(None)
+        times, zoneless = _parse(seconds.dt.to_string("%F %T"), "%F %T", zone), True
+    elif (unit or "").startswith("%"):
         times, zoneless = _parse(column, unit or "", zone), "%z" not in (unit or "")
     elif numbers.null_count() > column.null_count():
         rows = (numbers.is_null() & column.is_not_null()).arg_true()
@@ -40,7 +44,13 @@ def to_time(column: pl.Series, zone: str | None, unit: str | None = None) -> tup
 
 
 def date_order(column: pl.Series) -> str | None:
-    """Whether a log's first dates, if they are like 01/02/2024, have the day or the month first."""
+    """Whether a table's first dates, if they are like 01/02/2024, have the day or the month first."""
+    numbers = column.cast(pl.Float64, strict=False).drop_nulls()
+    if len(numbers) and numbers.is_between(40_000, 55_000).all():
+        raise UnreadableError(
+            f"has times like {numbers[0]}, which may be a spreadsheet's days or seconds since 1970. "
+            "Say which with --map time=COLUMN:days or --map time=COLUMN:s."
+        )
     parts = column.str.extract_groups(NUMERIC_DATE).struct.unnest().cast(pl.Int32).drop_nulls()
     if parts.is_empty():
         return None

@@ -48,13 +48,18 @@ def by_value(
 
 def filled(rows: pl.DataFrame) -> pl.DataFrame:
     """Without the columns that hold nothing, which are most of them in most logs, and cost as much to copy."""
-    return rows.select(column.name for column in rows if column.count())
+    return rows[[column.name for column in rows if column.null_count() < len(column)]] if len(rows) else rows
 
 
 def conform(rows: pl.DataFrame, schema: Mapping[str, Any]) -> pl.DataFrame:
     """With exactly these columns, empty where they were missing."""
-    missing = (pl.lit(None, kind).alias(name) for name, kind in schema.items() if name not in rows)
-    return rows.with_columns(missing).select(pl.col(name).cast(kind) for name, kind in schema.items())
+    found = rows.schema
+    changed = {
+        name: pl.col(name).cast(kind) if name in found else pl.lit(None, kind)
+        for name, kind in schema.items()
+        if found.get(name) != kind
+    }
+    return rows.with_columns(**changed)[list(schema)]
 
 
 def to_number(column: pl.Series, whole: bool, unit: float = 1) -> pl.Series:

@@ -36,7 +36,8 @@ def assumptions(layout: Layout, tally: Tally) -> list[str]:
 
 
 def report(readings: list[Reading], twins: Counter[tuple[str, str]], failed: list[str], observer: Observer) -> None:
-    notes, assumed = [], {}
+    notes = []
+    assumed: dict[str, None] = {}
     for reading in readings:
         name, tally = reading.input.name, reading.tally
         if _faults(tally):

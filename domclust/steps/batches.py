@@ -28,6 +28,10 @@ class Batch:
     parts: tuple[Part, ...] = ()
     rewrite: bool = True  # even if nothing in it changes
 
+    @property
+    def connections(self) -> int:
+        return sum(spill.connections for spill in self.spills) + sum(part.connections for part in self.parts)
+
 
 @dataclass
 class Outcome:
@@ -102,8 +106,8 @@ class Work:
     def _load(self, batch: Batch, columns: Collection[str]) -> pl.DataFrame:
         if batch.spills:
             scans = (pl.scan_ipc(spill.path, glob=False, hive_partitioning=False) for spill in batch.spills)
-            rows = pl.concat((scan.select(cs.by_name(*columns, require_all=False)) for scan in scans), how="diagonal")
-            return conform(rows.collect(), {name: STORED[name] for name in columns}).with_row_index("row")
+            found = pl.concat((scan.select(cs.by_name(*columns, require_all=False)) for scan in scans), how="diagonal")
+            return conform(found.collect(), {name: STORED[name] for name in columns}).with_row_index("row")
         rows = pl.concat(read_parts(self.root, batch.parts, dict.fromkeys((*columns, "import", "line"))))
         gone = [(pl.col("import") == log) & (pl.col("line") == line) for log, line in self.amended]
         return (

@@ -54,7 +54,7 @@ def open_executor(scheduler: str | None = None) -> Iterator[Executor]:
         raise DomclustError(f"No Dask scheduler answers at {scheduler}. Check the address, and that it runs.") from None
 
     def submit(function: Callable[[Item], Result], item: Item) -> Any:
-        return client.submit(_call, _Unit(function, item), pure=False)  # type: ignore[no-untyped-call]
+        return client.submit(_call, _Unit(function, item), pure=False)
 
     with client:
         try:

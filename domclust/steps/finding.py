@@ -24,6 +24,10 @@ class Input:
     named: bool
     piped: bool = False
 
+    @property
+    def size(self) -> int:
+        return int(self.stamp.split()[0])
+
 
 def check_paths(paths: Sequence[Path | str]) -> None:
     for path in paths:
@@ -34,7 +38,7 @@ def check_paths(paths: Sequence[Path | str]) -> None:
 def find_inputs(paths: Sequence[Path | str], scratch: Path) -> list[Input]:
     """Streams are copied to `scratch`, since a log is read once to know it and once more to parse it."""
     check_paths(paths)
-    inputs = []
+    inputs: list[Input] = []
     for index, path in enumerate(map(Path, paths)):
         if str(path) != STDIN and path.is_dir():
             inputs += _files_in(path)
@@ -43,7 +47,9 @@ def find_inputs(paths: Sequence[Path | str], scratch: Path) -> list[Input]:
         else:
             with (copy := scratch / f"piped-{index}").open("wb") as target:
                 shutil.copyfileobj(sys.stdin.buffer if str(path) == STDIN else path.open("rb"), target)
-            inputs.append(Input(copy, "stdin" if str(path) == STDIN else _printable(path), "", named=True, piped=True))
+            inputs.append(
+                Input(copy, "stdin" if str(path) == STDIN else _printable(path), stamp_of(copy), named=True, piped=True)
+            )
     return inputs
 
 

@@ -12,7 +12,7 @@ from domclust.steps.executor import Executor, open_executor
 from domclust.steps.finding import Input, find_inputs
 from domclust.steps.merging import Change, committing, merge
 from domclust.steps.observer import SILENT, Observer
-from domclust.steps.planning import EMPTY, KNOWN, Planner
+from domclust.steps.planning import EMPTY, KNOWN, NO_LOG, Planner
 from domclust.steps.reading import Reading
 from domclust.steps.spilling import Job, spill
 from domclust.store import inputs
@@ -77,43 +77,41 @@ def ingest(
 
 def _read(files: list[Input], planner: Planner, change: Change, executor: Executor, failed: list[str]) -> list[Reading]:
     """Parse what is new into `change`, which keeps nothing of a file that fails."""
-    store, readings = planner.store, []
+    readings: list[Reading] = []
     owners: deque[Reading] = deque()
-    refused: dict[int, str] = {}
-    next_generation, networks = generation(store) + 1, store.settings.local_networks
+    refused: set[int | None] = set()
+    added, networks = generation(planner.store) + 1, planner.store.settings.local_networks
 
     def jobs() -> Iterator[Job]:
         for input in files:
             reading = None
             try:
                 if reading := planner.plan(input):
-                    log = reading.log
-                    for chunk in reading.chunks():
+                    for chunk in reading.chunks(advance):
                         owners.append(reading)
-                        yield Job(reading.layout, chunk, change.folder, log.id, log.source, next_generation, networks)
+                        yield Job(
+                            reading.layout, chunk, change.folder, reading.log.id, reading.log.source, added, networks
+                        )
                     readings.append(reading)
-                    if reading.piece:
-                        planner.ledger.add(reading.piece)
+                    planner.ledger.add(reading.piece)
+                else:
+                    advance(input.size)
             except (UnreadableError, PermissionError, FileNotFoundError) as error:
                 failed.append(
                     f"{input.name} "
                     + (f"cannot be read: {error.strerror}." if isinstance(error, OSError) else str(error))
                 )
-                if reading:
-                    refused[reading.log.id] = input.name
-            advance(input.path.stat().st_size if input.path.exists() else 0)
+                refused.add(reading.log.id if reading else None)
 
-    total = sum(int(input.stamp.partition(" ")[0] or 0) for input in files)
-    with planner.observer.progress("Reading logs", total) as advance:
+    with planner.observer.progress("Reading logs", sum(input.size for input in files)) as advance:
         for spilt, flows, tally in executor.map(spill, jobs()):
             reading = owners.popleft()
-            reading.tally.add(tally)
-            reading.requests += spilt.connections if spilt else 0
+            reading.count(spilt, flows, tally)
             change.spills += filter(None, [spilt])
             change.flows += filter(None, [flows])
     for reading in readings:
         if problem := is_mostly_unreadable(reading):
-            refused[reading.log.id] = reading.input.name
+            refused.add(reading.log.id)
             failed.append(f"{reading.input.name} {problem}")
     change.spills = [spill for spill in change.spills if spill.log not in refused]
     change.flows = [file for file in change.flows if file.log not in refused]
@@ -123,9 +121,6 @@ def _read(files: list[Input], planner: Planner, change: Change, executor: Execut
 def _record(store: Store, readings: list[Reading], change: Change, planner: Planner, result: IngestResult) -> None:
     dropped = sum((outcome.dropped for outcome in change.outcomes), Counter[tuple[int, str]]())
     skipped: Counter[str] = Counter()
-    newest: dict[int, int] = {}
-    for item in (*change.spills, *change.flows):
-        newest[item.log] = max(newest.get(item.log, 0), item.last)
     for reading in readings:
         log, tally = reading.log, reading.tally
         if not (reading.known or reading.requests or tally.flows or tally.skipped):
@@ -135,15 +130,14 @@ def _record(store: Store, readings: list[Reading], change: Change, planner: Plan
         skipped += tally.skipped
         log.skipped += tally.skipped
         log.flows += tally.flows
-        log.newest = max(filter(None, (log.newest, newest.get(log.id))), default=None)
-        if reading.piece and reading.piece != reading.known:
+        if reading.piece != reading.known:
             inputs.save_import(store, log, [astuple(reading.piece)])
             result.files += 1
             result.flow_rows += tally.flows
             result.imports.append(log.id)
         planner.known[reading.input] = log.id
     for input, id in planner.known.items():
-        if not input.piped and inputs.get_import(store, id):
+        if not input.piped and (inputs.get_import(store, id) or (id == NO_LOG and not result.failed)):
             inputs.save_file(store, input.path, input.stamp, id)
     result.connections = sum(part.connections for o in change.outcomes if not o.replaced for part in o.written)
     result.skipped, result.passed_over = dict(skipped.most_common()), dict(+planner.passed)

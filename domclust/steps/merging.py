@@ -84,7 +84,7 @@ def merge(store: Store, change: Change, executor: Executor, observer: Observer) 
     paths = {store.root.absolute() / file.path: file.rows for file in waiting}
     paths |= {staged_path(change.folder, file.path): file.rows for file in change.flows}
 
-    rows = sum(item.connections for batch in batches for item in (*batch.spills, *batch.parts))
+    rows = sum(batch.connections for batch in batches)
     buckets = range(max(rows, sum(paths.values())) // BUCKET_ROWS + 1)
     generation = catalog.generation(store) + 1
     work = Work(

@@ -1,5 +1,6 @@
 """Deciding for each file whether it is new, grown, known or no log at all."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -8,7 +9,7 @@ from domclust.logs.content import Ledger, Match, Piece
 from domclust.logs.layout import HEAD, Layout, NoLogError, recognise
 from domclust.logs.options import ReadOptions
 from domclust.logs.parse import OTHER_EVENT, parse, with_date_order
-from domclust.logs.syntax.base import Chunk
+from domclust.logs.syntax.base import Chunk, decode
 from domclust.logs.text import UnreadableError, open_text
 from domclust.steps.finding import Input
 from domclust.steps.observer import Observer
@@ -18,6 +19,7 @@ from domclust.store.inputs import Import
 from domclust.store.store import Store
 
 KNOWN, EMPTY, OTHER = "read before", "empty", "not a web log"
+NO_LOG = 0  # in place of an import
 
 
 class NothingToReadError(Exception):
@@ -28,7 +30,7 @@ class NothingToReadError(Exception):
 
 def inspect(input: Input, head: bytes, options: ReadOptions) -> tuple[Layout, Chunk]:
     """The file's layout and first chunk."""
-    if not head.removeprefix(b"\xef\xbb\xbf").strip():
+    if len(head) < HEAD and not decode(head).strip():
         raise NothingToReadError(EMPTY)
     try:
         layout, first = recognise(input.path, head, options)
@@ -37,7 +39,8 @@ def inspect(input: Input, head: bytes, options: ReadOptions) -> tuple[Layout, Ch
             raise
         raise NothingToReadError(OTHER, f"{input.name} {error}") from None
     layout = with_date_order(layout, first)
-    if layout.name == "zeek":  # it writes dozens of other logs, each to a file of its own
+    # Zeek writes dozens of other logs, each to a file of its own.
+    if layout.name == "zeek" and not re.match(r"#path\W(http|ssl|conn)\b", first.header):
         requests, _, tally = parse(
             layout, replace(first, text=first.text[: first.text.find(b"\n", 20_000) + 1 or None])
         )
@@ -70,6 +73,9 @@ class Planner:
 
     def plan(self, input: Input) -> Reading | None:
         try:
+            if not input.named and inputs.unchanged_file(self.store, input.path, self._with_options(input)) == NO_LOG:
+                self.passed[OTHER] += 1
+                return None
             if (log := inputs.unchanged_file(self.store, input.path, input.stamp)) and not self._replaces(log):
                 self._compare_options(input, log)
                 raise NothingToReadError(KNOWN)
@@ -77,6 +83,8 @@ class Planner:
             return self._plan(input, head, self.ledger.match(input.path, head) if head else None)
         except NothingToReadError as reason:
             self.passed[reason.why] += 1
+            if reason.why == OTHER:
+                self.known[replace(input, stamp=self._with_options(input))] = NO_LOG
             self.strangers += filter(None, [reason.problem])
             return None
 
@@ -106,10 +114,14 @@ class Planner:
             )
         self._compare_options(input, match.log)
         if match.shorter:
-            self.observer.note(f"{input.name} is a shorter copy of import {match.log}. If not, use --replace.")
+            self.observer.warn(f"{input.name} is a shorter copy of import {match.log}. If not, use --replace.")
         if match.whole or match.shorter:
             self.known[input] = match.log
             raise NothingToReadError(KNOWN)
+
+    def _with_options(self, input: Input) -> str:
+        """What is no log may be one under other options."""
+        return f"{input.stamp} {self.options.given()}"
 
     def _replaces(self, id: int) -> bool:
         return id <= inputs.last_import(self.store) and (self.replacing or id in self._stale)

@@ -1,6 +1,6 @@
 """Reading what is new in one file, in chunks. Only the coordinator opens logs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 from xxhash import xxh3_128
@@ -13,6 +13,8 @@ from domclust.logs.syntax.base import Chunk
 from domclust.logs.syntax.parquet import Parquet
 from domclust.logs.text import BLOCK, count_lines, open_text
 from domclust.steps.finding import Input
+from domclust.steps.spilling import Spill
+from domclust.store.flow_files import FlowFile
 from domclust.store.inputs import Import
 
 
@@ -26,12 +28,13 @@ class Reading:
     head: bytes
     known: Piece | None = None
     amended: bool = False
-    piece: Piece | None = None  # how far it got
+    piece: Piece = field(init=False)  # how far it got
     waiting: bool = False  # a half-written last line was left
     requests: int = 0
     tally: Tally = field(default_factory=Tally)
 
-    def chunks(self) -> Iterator[Chunk]:
+    def chunks(self, advance: Callable[[int], None]) -> Iterator[Chunk]:
+        """`advance` hears how many more of the file's bytes were read."""
         known, syntax = self.known or Piece(self.log.id, 0, b"", 0, "", b""), self.layout.syntax
         start = known.length - (known.tail if self.amended else 0)
         hasher, tail = xxh3_128(), b""
@@ -39,7 +42,10 @@ class Reading:
 
         def whole_lines() -> Iterator[bytes]:
             nonlocal tail
+            told = 0
             for block in text.blocks():
+                advance(text.file.tell() - told)
+                told = text.file.tell()
                 if block.endswith(b"\n"):
                     hasher.update(block)
                     yield block
@@ -64,8 +70,15 @@ class Reading:
             length = text.position - len(tail) + len(taken)
         marks = marks_of(self.head[:length])
         self.piece = Piece(self.log.id, length, hasher.digest(), lines + bool(taken), last.header, marks, len(taken))
-        if length == known.length:
-            self.piece = self.known
+        if length <= known.length:
+            self.piece = known
+
+    def count(self, spill: Spill | None, flows: FlowFile | None, tally: Tally) -> None:
+        """Take in what a chunk gave."""
+        self.tally.add(tally)
+        self.requests += spill.connections if spill else 0
+        ends = (self.log.newest, spill and spill.last, flows and flows.last)
+        self.log.newest = max((end for end in ends if isinstance(end, int)), default=None)
 
     def _is_whole(self, tail: Chunk) -> bool:
         """Whether a last line without a newline looks finished. If it only looked so, it is amended later."""

@@ -119,12 +119,12 @@ def read_flows(path: Path) -> pl.DataFrame:
 
 
 @contextmanager
-def _naming(path: Path, *errors: type[Exception]) -> Iterator[None]:
+def _naming(path: Path, also: type[Exception] = OSError) -> Iterator[None]:
     try:
         yield
     except PermissionError:
         raise
-    except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException, *errors):
+    except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException, also):
         raise DomclustError(f"{path} is missing or damaged. For the repair, run: domclust imports check") from None
 
 

@@ -17,10 +17,25 @@ FIELDS = {
     "dns": f"{ENDS} query",
 }
 USUAL = {
-    "uid": "C1", "id.orig_h": "10.0.0.1", "id.orig_p": 50000, "id.resp_h": "192.0.2.1", "id.resp_p": 80,
-    "method": "GET", "host": "www.shop.example", "uri": "/", "request_body_len": 0, "response_body_len": 10,
-    "proto": "tcp", "duration": 9, "orig_bytes": 1000, "resp_bytes": 7001, "history": "ShADadFf",
-    "orig_pkts": 11, "resp_pkts": 13, "established": "T", "server_name": "www.shop.example",
+    "uid": "C1",
+    "id.orig_h": "10.0.0.1",
+    "id.orig_p": 50000,
+    "id.resp_h": "192.0.2.1",
+    "id.resp_p": 80,
+    "method": "GET",
+    "host": "www.shop.example",
+    "uri": "/",
+    "request_body_len": 0,
+    "response_body_len": 10,
+    "proto": "tcp",
+    "duration": 9,
+    "orig_bytes": 1000,
+    "resp_bytes": 7001,
+    "history": "ShADadFf",
+    "orig_pkts": 11,
+    "resp_pkts": 13,
+    "established": "T",
+    "server_name": "www.shop.example",
 }
 
 

@@ -31,7 +31,7 @@ def lines(*records):
 ZEEK = {"ts": "2025-03-02T12:00:00.000000Z", "uid": "C1", "id": {"orig_h": "10.0.0.1", "orig_p": 50000, "resp_p": 80}}
 EVE = {"timestamp": "2025-03-02T07:00:00.000000-0500", "flow_id": 2**50 + 1, "src_ip": "10.0.0.1", "proto": "TCP"}
 EVE |= {"src_port": 50000, "dest_ip": "192.0.2.1", "dest_port": 80}
-PAN = "1,2025/03/02 12:00:09,007,{},1,2025/03/02 12:00:00,10.0.0.1,192.0.2.1,,,web,pat,,web-browsing,,,,,,,,77,1,50000,80,"
+PAN = "1,2025/03/02 12:00:09,007,{},1,2025/03/02 12:00:00,10.0.0.1,192.0.2.1,,,web,pat,,,,,,,,,,77,1,50000,80,"
 FORTI = (
     "date=2025-03-02 tz=UTC+2:00 sessionid=77 srcip=10.0.0.1 srcport=50000 dstip=192.0.2.1 dstport=80 proto=6 logid=1"
 )
@@ -92,13 +92,15 @@ CASES = {
         {"action": "allowed", "server_ip": "192.0.2.1", "status": 200},
     ),
     "squid combined": (
-        f'10.0.0.1 - - [02/Mar/2025:13:00:00 +0100] "GET {URL} HTTP/1.1" 200 4000 "-" "Tool 1.0" TCP_MISS:HIER_DIRECT\n',
+        f'10.0.0.1 - - [02/Mar/2025:13:00:00 +0100] "GET {URL} HTTP/1.1" 200 4000 "-" "Tool 1.0" '
+        "TCP_MISS:HIER_DIRECT\n",
         {"bytes_down": 4000, "duration": None, "user_agent": "Tool 1.0", "referrer": None},
     ),
     "w3c": (
-        "#Software: SGOS\n#Fields: date time time-taken c-ip cs-uri-scheme cs-host cs-uri-port cs-uri-path cs-uri-query "
-        "cs(User-Agent) sc-filter-result s-ip sc-bytes cs-bytes\n"
-        '2025-03-02 12:00:00 2000 10.0.0.1 http www.shop.example 80 /cart/add ?item=7 "Tool 1.0" DENIED 10.9.9.9 4000 300\n',
+        "#Software: SGOS\n#Fields: date time time-taken c-ip cs-uri-scheme cs-host cs-uri-port cs-uri-path "
+        "cs-uri-query cs(User-Agent) sc-filter-result s-ip sc-bytes cs-bytes\n"
+        "2025-03-02 12:00:00 2000 10.0.0.1 http www.shop.example 80 /cart/add ?item=7 "
+        '"Tool 1.0" DENIED 10.9.9.9 4000 300\n',
         SIZES | {"duration": 2, "user_agent": "Tool 1.0", "action": "blocked", "server_ip": None},
     ),
     "w3c from WSA": (
@@ -111,7 +113,8 @@ CASES = {
         SIZES | {"duration": 2, "user_agent": "x c-ip=10.6.6.6"},
     ),
     "zscaler": (
-        "Sun Mar  2 12:00:00 2025\tprotocol=HTTP\tClientIP=10.0.0.1\turl=www.shop.example/cart/add?item=7\tuser=Main Office\t"
+        "Sun Mar  2 12:00:00 2025\tprotocol=HTTP\tClientIP=10.0.0.1\turl=www.shop.example/cart/add?item=7\t"
+        "user=Main Office\t"
         "requestsize=300\tresponsesize=4000\tclienttranstime=2000\trefererURL=None\tuseragent=Tool 1.0\n",
         SIZES | {"duration": 2, "client": "10.0.0.1", "referrer": None, "user_agent": "Tool 1.0"},
     ),
@@ -141,9 +144,9 @@ CASES = {
         FLOW | {"client": "pat", "action": "blocked"},
     ),
     "fortigate": (
-        f'{FORTI} time=14:00:00 type=utm subtype=webfilter hostname="www.shop.example" url="/cart/add?item=7" rcvdbyte=0\n'
-        f"{FORTI} time=14:00:02 type=traffic subtype=forward duration=2 sentbyte=300 rcvdbyte=4000 sentpkt=5 rcvdpkt=6\n"
-        f"{FORTI} time=14:00:01 type=traffic subtype=forward duration=1 sentbyte=200 rcvdbyte=1000 sentpkt=2 rcvdpkt=2\n",
+        f'{FORTI} time=14:00:00 type=utm subtype=webfilter hostname="www.shop.example" url="/cart/add?item=7"\n'
+        f"{FORTI} time=14:00:02 type=traffic duration=2 sentbyte=300 rcvdbyte=4000 sentpkt=5 rcvdpkt=6\n"
+        f"{FORTI} time=14:00:01 type=traffic duration=1 sentbyte=200 rcvdbyte=1000 sentpkt=2 rcvdpkt=2\n",
         FLOW,
     ),
     "cef": (SYSLOG + CEF.format("Example", 300, 4000), SIZES | {"user_agent": "Tool 1.0 (x)", "action": "blocked"}),
@@ -161,7 +164,8 @@ CASES = {
         SIZES | {"duration": 2},
     ),
     "cim": (
-        f'_time,Web.src,Web.url,Web.user,Web.bytes_in,Web.bytes_out,Web.duration,Web.status\n2025-03-02T13:00:00.000+0100,10.0.0.1,{URL},unknown,4000,300,2000,"200\n302"\n',
+        f"_time,Web.src,Web.url,Web.user,Web.bytes_in,Web.bytes_out,Web.duration,Web.status\n"
+        f'2025-03-02T13:00:00.000+0100,10.0.0.1,{URL},unknown,4000,300,2000,"200\n302"\n',
         SIZES | {"duration": 2, "client": "10.0.0.1", "status": 200},
     ),
     "ocsf": (

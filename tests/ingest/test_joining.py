@@ -46,8 +46,6 @@ def test_a_tunnel_counts_once_and_belongs_to_the_requested_host(cli, logs, order
         "c": logs.zeek("conn.log", proxy | {"local_orig": "F", "local_resp": "T"}),
     }
     for names in order:
-        if names == "s" and order[0] == "s":
-            files["c"] = logs.zeek("conn.log", proxy)
         cli("ingest", *(files[name] for name in names))
     columns = ("host", "path", "server_ip", "server_port", "tls_fingerprint", "bytes_down")
     assert logs.stored().select(columns).rows() == [("www.shop.example", None, None, 8443, "abc", 7001)]

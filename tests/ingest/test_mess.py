@@ -55,9 +55,16 @@ def test_every_line_is_added_or_skipped_with_a_reason_and_its_number(cli, logs):
 
 def test_a_late_json_key_and_a_broken_json_line(cli, logs):
     lines = [json.dumps({"time": n, "client": "pc", "host": "a.example"}) for n in range(5000)]
-    lines[4001:4003] = [lines[4001][:-1] + ', "bytes_up": 7.0}', lines[4002][:20]]
+    lines[4001:4003] = [lines[4001][:-1] + ', "bytes_up": 7.0, "duration": NaN}', lines[4002][:20]]
     assert cli.one("ingest", logs.write("log", "\n".join(lines) + "\n"))["skipped"] == {"broken line": 1}
     assert logs.stored()["bytes_up"].drop_nulls().to_list() == [7]
+
+
+def test_a_spreadsheets_days_are_not_taken_for_seconds(cli, logs):
+    path = logs.write("t.csv", "time,client,host\n45718.5,pc,a.example\n")
+    assert "time=COLUMN:days" in cli("ingest", path, code=1).err
+    cli("ingest", path, "--map", "time=time:days", "--timezone", "Europe/Prague")
+    assert logs.stored()["time"][0].isoformat() == "2025-03-02T11:00:00+00:00"
 
 
 def test_files_without_records_are_no_error(cli, logs):
@@ -68,7 +75,10 @@ def test_files_without_records_are_no_error(cli, logs):
 REFUSED = {
     "is not a log": lambda logs: random.Random(0).randbytes(5000),
     "is mostly unreadable": lambda logs: b"time,client,url\n1,pc,http://a.example/\n" + b"x,y,z\n" * 5,
+    "ends its lines with CR alone": lambda logs: logs.squid(range(3)).replace(b"\n", b"\r"),
+    "is one JSON array": lambda logs: json.dumps([{"time": 1, "client": "pc", "host": "a.example"}], indent=1),
     "has a line of over 1 MiB": lambda logs: logs.squid(range(9)) + b"x" * (2 << 20) + b"\n",
+    "has over a million lines too short": lambda logs: gzip.compress(logs.squid([1]) + b"\n" * 2_000_000),
     "unpacks to over 250 times": lambda logs: gzip.compress(logs.squid([1]) + (b" " * 500_000 + b"\n") * 8) * 40,
 }
 
@@ -131,4 +141,4 @@ def test_noise_is_read_or_refused(splinters):
     try:
         assert sum(read(text)) <= text.count(b"\n") + 1
     except UnreadableError as error:
-        assert "domclust knows" in str(error) or "--map" in str(error)
+        assert str(error).startswith(("is ", "has ", "ends "))

@@ -77,9 +77,11 @@ def test_a_grown_table_is_read_under_its_latest_header(cli, logs):
 
 
 def test_an_unchanged_file_is_not_opened(cli, logs, monkeypatch):
-    cli("ingest", logs.write("log", logs.squid([1])))
+    logs.write("log", logs.squid([1]))
+    logs.zeek("dns.log", {})
+    cli("ingest", logs.folder)
     monkeypatch.setattr(text, "Text", None)
-    assert cli.one("ingest", logs.folder)["passed_over"] == {"read before": 1}
+    assert cli.one("ingest", logs.folder)["passed_over"] == {"read before": 1, "not a web log": 1}
 
 
 def test_other_options_for_known_content_are_pointed_out_and_replace_applies_them(cli, logs):

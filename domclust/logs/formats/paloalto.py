@@ -2,10 +2,10 @@
 
 import polars as pl
 
-from domclust.logs.format import Format, Record, joined
+from domclust.logs.format import Format, Record, Source, joined
 
 # Session ids are reused, so the serial number and both ends belong to the key.
-SESSION = {"flow_id": joined("23", "3", "8", "25", "9", "26"), "protocol": "30"}
+SESSION: dict[str, Source] = {"flow_id": joined("23", "3", "8", "25", "9", "26"), "protocol": "30"}
 UNDECRYPTED = pl.col("15").is_in(["ssl", "quic"]) & pl.col("32").str.contains("^[^/]*/?$")
 
 FORMAT = Format(

@@ -4,7 +4,7 @@ import re
 
 import polars as pl
 
-from domclust.logs.format import Format, Record, has
+from domclust.logs.format import Format, Record, Source, has
 from domclust.logs.values import by_value
 
 ESCAPE = re.compile(rb"\\x([0-9a-fA-F]{2})|\\(\\)")
@@ -12,7 +12,7 @@ ESCAPE = re.compile(rb"\\x([0-9a-fA-F]{2})|\\(\\)")
 FLAG_LETTERS = {"syn_up": "S", "synack_down": "h", "rst_up": "RI", "rst_down": "ri", "fin_up": "FI", "fin_down": "fi"}
 
 
-def flags(history: str) -> dict[str, pl.Expr]:
+def flags(history: str) -> dict[str, Source]:
     def count(letters: str) -> pl.Expr:
         return by_value(pl.col(history), lambda text: sum(map(text.count, letters)), pl.Int64)
 
@@ -34,7 +34,7 @@ def _log(name: str, evidence: pl.Expr) -> pl.Expr:
     return pl.col("_path").str.contains(f"^(?:open_)?{name}(?:_red|_long)?$").fill_null(evidence)
 
 
-ENDS = {
+ENDS: dict[str, Source] = {
     "time": "ts",
     "flow_id": "uid",
     "client": "id.orig_h",

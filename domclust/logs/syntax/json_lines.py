@@ -44,7 +44,10 @@ class JsonLines(Syntax):
         except pl.exceptions.ComputeError:
             good = None
         if good is None:
-            objects = lines.with_columns(pl.col("text").str.extract(r"\{.*", 0))
+            bare = pl.col("text").str.extract(r"\{.*\}", 0)
+            objects = lines.with_columns(
+                bare.str.replace_all(r'": ?(?:NaN|-?Infinity)\b', '":null')
+            )  # Python writes these
             good = objects.filter(pl.col("text").str.json_path_match("$").is_not_null())
             text = good["text"].str.join("\n").item().encode()
             table = pl.read_ndjson(text, schema=schema, ignore_errors=True) if text else pl.DataFrame(schema=schema)
@@ -77,7 +80,7 @@ def _paths_in(lines: list[str]) -> tuple[Keys, ...]:
     paths: dict[Keys, None] = {}
     for line in lines:
         try:
-            paths |= dict.fromkeys(walk(json.loads(line[line.find("{") :]), ()))
+            paths |= dict.fromkeys(walk(json.loads(line[line.find("{") : line.rfind("}") + 1]), ()))
         except (ValueError, RecursionError):
             continue
     return tuple(paths)
@@ -114,7 +117,6 @@ def _scalar(column: pl.Series) -> pl.Expr:
     text = pl.col(column.name)
     if not column.str.starts_with("[").any():
         return text
-    first = text.str.extract(r'^\[(?:"(.*?)"(?:, ".*)?|([-\d.]*)(?:, .*)?)\]$', 0).str.extract(
-        r'^\["?([^"]*?)(?:"|, |\])'
-    )
-    return pl.coalesce(first, text).alias(column.name)
+    first = text.str.extract(r'^\["?([^"]*?)(?:"|, |\]$)')
+    is_array = text.str.contains(r'^\[(?:".*"|[-0-9., ]*)\]$')  # and not an address in brackets
+    return pl.when(is_array).then(first).otherwise(text).alias(column.name)

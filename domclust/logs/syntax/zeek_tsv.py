@@ -46,7 +46,9 @@ class ZeekTsv(Syntax):
             row_index_name=LINE,
         )
         columns = {want: pl.col(cells[names.index(name)]) for want, name in spellings(names, wanted).items()}
-        columns = {want: blank(cell) if cell.meta.eq(last) else cell for want, cell in columns.items()}
+        columns = {
+            want: blank(cell.str.strip_chars_end(" ")) if cell.meta.eq(last) else cell for want, cell in columns.items()
+        }
         if path := re.match(r"#path\W(\w+)", chunk.header):
             columns["_path"] = pl.lit(path[1])
         is_record = (~first.str.starts_with("#") & (first.str.strip_chars() != "")).fill_null(last.is_not_null())
