@@ -16,13 +16,13 @@ ATTACKS = ("dos", "probe", "r2l", "u2r")
 
 
 def table() -> None:
-    keys = ("accuracy", "accuracy_sd", "majority", "detection_rate", "false_positive_rate")
+    keys = ("accuracy", "accuracy_sd", "majority", "detection_rate", "false_positive_rate", "anomaly_auc")
     header("scored on", "method", "settings", *keys)
     for name, protocol in (("train20", {}), ("1% attacks", {"subsets": True}), ("test", {"test": TEST})):
         for method in MIXTURES:
             for published in (True, False):
                 result = experiment_table(TRAIN, replace(BASE, method=method, as_published=published, **protocol))
-                row(name, method, "report" if published else "ours", *(result[key] for key in keys))
+                row(name, method, "report" if published else "ours", *map(result.get, keys))
     for name, path in (("train20", TRAIN), ("test", TEST)):
         for rules in (SIX_RULES, None):
             result = experiment_table(path, replace(BASE, method=TableMethod.rules, rules=rules))

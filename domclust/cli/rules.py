@@ -38,7 +38,7 @@ def rules(
         summary = f"{show} fires on {len(rows):,} domains. malicious is the label model's probability."
     else:
         rows, source = rule_report(store, file), rule_file(store, file)
-        summary = f"{len(rows)} rules from {'the starter set' if source == STARTER else source}."
+        summary = f"The rules are from {'the starter set' if source == STARTER else source}."
     call.out.json(rows)
     call.out.table(rows, rows.columns)
     call.out.say(summary)

@@ -15,7 +15,16 @@ from domclust.embedding.options import require_known
 from domclust.errors import DomclustError, UsageError
 from domclust.evaluation.datasets import classes_of, find_column, numbers_of, parse_table, without
 from domclust.evaluation.options import TableExperiment, TableMethod
-from domclust.evaluation.table import KDD_RULES, Table, mixture_trial, rare_attack_subsets, rules_trial, summarise
+from domclust.evaluation.table import (
+    KDD_RULES,
+    Table,
+    anomaly_auc,
+    labelled_at_random,
+    mixture_trial,
+    rare_attack_subsets,
+    rules_trial,
+    summarise,
+)
 from domclust.steps.files import reading
 from domclust.steps.observer import SILENT, Observer
 from domclust.verdicts.conditions import cause
@@ -88,11 +97,15 @@ def _mixtures(table: Table, rows: int, options: TableExperiment, observer: Obser
         name: value for name in ("components", "dimensions", "alpha") if (value := getattr(options, name)) is not None
     }
     share = options.labelled if options.method == TableMethod.semi_em else 0
-    parts = rare_attack_subsets(table, options.seed) if options.subsets else [table] * options.trials
+    if options.subsets:
+        parts = list(rare_attack_subsets(table, share, options.seed))
+    else:
+        parts = [labelled_at_random(table, share, options.seed + trial) for trial in range(options.trials)]
     trials = []
     with observer.progress("Fitting mixtures", len(parts)) as advance:
-        for seed, part in enumerate(parts, options.seed):
-            trials.append(mixture_trial(part, replace(base, seed=seed, **given), share, test))
+        for seed, (part, taught) in enumerate(parts, options.seed):
+            anomaly = {"anomaly_auc": anomaly_auc(part.take(~taught))} if options.subsets else {}
+            trials.append(mixture_trial(part, taught, replace(base, seed=seed, **given), test) | anomaly)
             advance(1)
     return summarise(trials)
 

@@ -69,6 +69,7 @@ def test_a_mixture_finds_the_kinds_of_flow(cli, flows, options):
     row = cli.one("experiment", "table", flows, "--trials", 2, "--components", 4, "--labelled", 0.05, *options)
     assert row["accuracy"] > 0.99
     assert row["detection_rate"] > 0.8
+    assert ("anomaly_auc" in row) == ("--subsets" in options)
     assert row["majority"] == pytest.approx(0.99 if "--subsets" in options else 0.8, abs=0.02)
 
 
@@ -100,7 +101,7 @@ def test_a_column_that_gives_the_label_away_is_named(cli, flows):
         ("a,kind\n1,x\n", "no header with the column 'category'"),
         ("a,category\n1,x\n2,\n3,y\n", "row 2 has no category"),
         ("a,category\n1,x\n2,y\n3 kB,y\n", "'3 kB'"),
-        ("a,category\n", "no values"),
+        ("a,category\n", "no rows"),
     ],
 )
 def test_a_bad_table_is_refused_with_its_cause(cli, tmp_path, text, cause):
