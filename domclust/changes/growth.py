@@ -9,11 +9,12 @@ SPANS = (timedelta(days=1), timedelta(days=7))  # a burst, and a campaign that a
 FEWEST = 3
 NEW_SHARE = 0.8
 GROWN_SHARE = 1 / 3  # half as many again
+PRIOR = 10  # domains' worth of the whole store's share, for a level of traffic that few domains have
 BY_CHANCE = 0.1  # clusters reported in a run, at most, if new domains fell into clusters at random
 
 
 def surges(domains: pl.DataFrame) -> pl.DataFrame:
-    """From domain, cluster, first_seen, last_seen and reported, a row a cluster: cluster, size, added, new."""
+    """From cluster, connections, first_seen, last_seen and reported, a row a cluster: cluster, size, added, new."""
     found = pl.concat([_surges(domains, span) for span in SPANS])
     widest = found.sort("added", "cluster", descending=[True, False]).unique(
         "cluster", keep="first", maintain_order=True
@@ -23,15 +24,27 @@ def surges(domains: pl.DataFrame) -> pl.DataFrame:
 
 def _surges(domains: pl.DataFrame, span: timedelta) -> pl.DataFrame:
     now = pl.col("last_seen").quantile(0.99, "lower")  # not the maximum, which one stray date would move
-    marked = domains.select("cluster", fresh=~pl.col("reported") & (pl.col("first_seen") > now - span))
-    usual = marked.select(pl.col("fresh").mean()).item() or 0.0
-    clusters = marked.drop_nulls("cluster").group_by("cluster").agg(size=pl.len(), added=pl.sum("fresh"))
-    clusters = clusters.filter(pl.col("size") >= FEWEST)
+    fresh = ~pl.col("reported") & (pl.col("first_seen") > now - span)
+    marked = domains.select("cluster", fresh=fresh, busy=pl.col("connections").log(2).floor())
+    cells = marked.group_by("cluster", "busy").agg(size=pl.len(), added=pl.sum("fresh"))
+    # Domains with few requests are mostly new, and are alike for that reason. So a member is compared with the
+    # domains of other clusters that are about as busy.
+    size, added = pl.col("size"), pl.col("added")
+    elsewhere = (added.sum().over("busy") - added + PRIOR * added.sum() / size.sum()) / (
+        size.sum().over("busy") - size + PRIOR
+    )
+    clusters = (
+        cells.with_columns(expected=size * elsewhere)
+        .drop_nulls("cluster")
+        .group_by("cluster")
+        .agg(pl.sum("size", "added", "expected"))
+        .filter(size >= FEWEST)
+    )
     # Chernoff's bound: a share this far above the usual one has probability at most exp(-size * divergence).
-    share = pl.col("added") / pl.col("size")
+    share, usual = added / size, pl.col("expected") / size
     divergence = share * (share / usual).log() + ((1 - share) * ((1 - share) / (1 - usual)).log()).fill_nan(0)
     return clusters.filter(
-        pl.col("added") >= FEWEST,
-        share >= max(GROWN_SHARE, usual),
-        pl.col("size") * divergence >= math.log(max(len(clusters), 1) / BY_CHANCE),
-    )
+        added >= FEWEST,
+        share >= pl.max_horizontal(GROWN_SHARE, usual),
+        size * divergence >= math.log(max(len(clusters), 1) / BY_CHANCE),
+    ).drop("expected")

@@ -3,7 +3,7 @@
 import polars as pl
 
 MALICIOUS = pl.col("verdict").eq_missing("malicious")
-JUDGEMENT = ("verdict", "category", "confidence", "source", "reason")
+JUDGEMENT = ("verdict", "category", "confidence", "source")
 _CALLED = pl.concat_str(
     "verdict", pl.format("({})", pl.concat_str("category", "source", separator=", ", ignore_nulls=True)), separator=" "
 )

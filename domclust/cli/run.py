@@ -9,7 +9,7 @@ import typer
 from domclust.cli import ingest, train
 from domclust.cli.alerts import count_text
 from domclust.cli.call import Call, command
-from domclust.cli.status import found_text
+from domclust.cli.status import counted, found_text
 from domclust.cli.tuning import tunable
 
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ def _summarise(call: Call, store: "Store", result: "RunResult") -> None:
 
     call.out.facts(
         {
-            "added": f"{result.connections:,} connections, {result.new_domains:,} new domains",
+            "added": f"{counted(result.connections, 'connection')}, {counted(result.new_domains, 'new domain')}",
             "lines skipped": result.skipped,
             "model": result.model and f"{result.model} ({'new' if result.trained else 'kept'})",
             "store": found_text(asdict(result)),

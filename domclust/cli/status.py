@@ -39,7 +39,7 @@ def status(
             **{name: facts[name] for name in ("connections", "domains", "clients")},
             "traffic": facts["first"] and f"{display(facts['first'])} to {display(facts['last'])} UTC",
             "model": f"{facts['model']}, trained {display(facts['trained_at'])}" if facts["model"] else "none",
-            "judged": "{malicious:,} malicious, {legitimate:,} legitimate".format(**facts["verdicts"]),
+            "verdicts": f"{_verdicts_text(facts['verdicts'])} by analysts; feeds are not counted",
             "last run": run and f"{display(run['time'])}: {found_text(run)}",
             "last alert": facts["last_alert"] or None,
         }
@@ -53,9 +53,15 @@ def status(
 
 
 def found_text(found: dict[str, Any]) -> str:
-    return "{domains:,} domains, {clusters:,} clusters; {malicious:,} malicious, {legitimate:,} legitimate".format(
-        **found
-    )
+    return f"{counted(found['domains'], 'domain')}, {counted(found['clusters'], 'cluster')}; {_verdicts_text(found)}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _verdicts_text(counts: dict[str, int]) -> str:
+    return f"{counts['malicious']:,} malicious, {counts['legitimate']:,} legitimate"
 
 
 def _check(known: dict[str, dict[str, Any]], named: list[str]) -> None:

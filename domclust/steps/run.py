@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
 from domclust.steps.ingest import IngestOptions, ingest
 from domclust.steps.observer import SILENT, Observer
@@ -58,20 +57,25 @@ def run(
         wanted = options.train or (None if current_model(store) else TrainOptions())
         trained = wanted is not None and _train(store, wanted, observer)
 
-        last = store.get("last_run", {"inputs": None, "alert": 0})
+        last = store.get("last_run", {"grounds": None, "generation": 0, "alert": 0})
         # The date is there because verdicts expire.
-        inputs = _digest(_inputs(store), current_model(store), datetime.now(UTC).date())
+        grounds = _digest(_besides_traffic(store), current_model(store), datetime.now(UTC).date())
+        now = {"grounds": grounds, "generation": generation(store)}
+        changed = not now.items() <= last.items()
         report = options.report or (store.root / REPORT if options.train else None)
-        changed = inputs != last["inputs"]
-        stale = report and not (report.exists() and store.get("reported") == [inputs, str(report)])
-        found = _judge(store, report, observer) if changed or stale else last["found"]
+        found = last.get("found")
+        if changed or (report and not (report.exists() and store.get("reported") == [now, str(report)])):
+            from domclust.steps.judge import judge
+
+            only_traffic = grounds == last["grounds"] and not report
+            found = judge(store, last["generation"] if only_traffic else None, report, observer)
         tidy(store)
         alerts = count_alerts(store, last["alert"])
         with transaction(store.catalog):
-            now = datetime.now(UTC).isoformat(timespec="seconds")
-            store.put("last_run", {"time": now, "inputs": inputs, "alert": last_alert(store), "found": found})
+            time = datetime.now(UTC).isoformat(timespec="seconds")
+            store.put("last_run", now | {"time": time, "alert": last_alert(store), "found": found})
             if report:
-                store.put("reported", [inputs, str(report)])
+                store.put("reported", [now, str(report)])
         return RunResult(
             connections=added.connections,
             skipped=added.skipped,
@@ -99,7 +103,7 @@ def _import_once(store: Store, path: Path, observer: Observer) -> None:
 
 def _train(store: Store, options: TrainOptions, observer: Observer) -> bool:
     """Once for the same inputs, so that a rejected model or a rollback stands until there is something new."""
-    inputs = _digest(_inputs(store), options)
+    inputs = _digest(generation(store), _besides_traffic(store), options)
     if inputs == store.get("trained") or not counts(store)["domains"]:
         return False
     from domclust.steps.train import train
@@ -113,34 +117,8 @@ def _train(store: Store, options: TrainOptions, observer: Observer) -> bool:
     return result.promoted
 
 
-def _judge(store: Store, report: Path | None, observer: Observer) -> dict[str, Any]:
-    """Cluster, spread the verdicts, raise the alerts and write the report. Returns the counts."""
-    from domclust.steps.propagate import propagate
-    from domclust.steps.space import current_space
-    from domclust.steps.watch import watch
-
-    space = current_space(store, observer)
-    verdicts = propagate(store, observer=observer, space=space)
-    watch(store, verdicts.with_columns(space.table["last_seen"]), observer)
-    if report:
-        from domclust.steps.report import write_report
-
-        if report == store.root / REPORT:
-            with store.staging() as staging:
-                write_report(store, staging / REPORT, space=space, verdicts=verdicts)
-                store.publish(staging / REPORT, REPORT)
-        else:
-            write_report(store, report, space=space, verdicts=verdicts)
-    return {
-        "domains": len(verdicts),
-        "clusters": verdicts["cluster"].drop_nulls().n_unique(),
-        **{verdict: len(verdicts.filter(verdict=verdict)) for verdict in ("malicious", "legitimate")},
-    }
-
-
-def _inputs(store: Store) -> tuple[object, ...]:
-    batches = VerdictLog(store).batches()
-    return generation(store), len(batches), replace(store.settings, wait=0, stale_hours=0)
+def _besides_traffic(store: Store) -> tuple[object, ...]:
+    return len(VerdictLog(store).batches()), replace(store.settings, wait=0, stale_hours=0)
 
 
 def _digest(*values: object) -> str:

@@ -21,19 +21,15 @@ from domclust.store.verdicts import VerdictLog
 PAIR = ["domain", "client"]
 
 
-def watch(store: Store, judged: pl.DataFrame, observer: Observer = SILENT) -> None:
-    """`judged` has every stored domain with its cluster, verdict, first_seen and last_seen."""
+def watch(store: Store, table: pl.DataFrame, verdicts: pl.DataFrame, observer: Observer = SILENT) -> pl.Series:
+    """`table` is the space's. A domain that is not in `verdicts` keeps its verdict. Returns those of all domains."""
     with store.writing():
         try:
             before, after = recall(store)
         except DomclustError as error:
             observer.warn(f"{error} This run sets a new baseline, and reports the malicious domains again.")
             before, after = blank(), 0
-        baseline = before["domains"].is_empty()
-        known = before["domains"].rename({"verdict": "verdict_then"})
-        domains = judged.join(known, on="domain", how="left", maintain_order="left").with_columns(
-            pl.col("reported").fill_null(baseline), arrived=pl.col("reported").is_null() & (not baseline)
-        )
+        domains = _then_and_now(table, verdicts, before["domains"])
         contacts = _contacts(store, domains, after)
         contradictions = _contradictions(store)
         moved, still_moved = _drift(store, domains, before["drifted"], after)
@@ -60,6 +56,21 @@ def watch(store: Store, judged: pl.DataFrame, observer: Observer = SILENT) -> No
         }
         with remembering(store, now, generation(store)):
             add_alerts(store, _rows(alerts))
+    return domains["verdict"]
+
+
+def _then_and_now(table: pl.DataFrame, verdicts: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
+    baseline = known.is_empty()
+    return (
+        table.select("domain", "cluster", "connections", "first_seen", "last_seen")
+        .join(verdicts.select("domain", *threats.JUDGEMENT, anew=True), on="domain", how="left", maintain_order="left")
+        .join(known.rename({"verdict": "verdict_then"}), on="domain", how="left", maintain_order="left")
+        .with_columns(
+            pl.col("reported").fill_null(baseline),
+            arrived=pl.col("reported").is_null() & (not baseline),
+            verdict=pl.when("anew").then("verdict").otherwise("verdict_then"),
+        )
+    )
 
 
 def _contacts(store: Store, domains: pl.DataFrame, after: int) -> pl.DataFrame:

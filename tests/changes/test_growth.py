@@ -8,9 +8,10 @@ from domclust.changes.growth import surges
 NOW = datetime(2026, 3, 30, tzinfo=UTC)
 
 
-def domains(clusters, ages):
+def domains(clusters, ages, connections=20):
     seen = [NOW - timedelta(days=float(age)) for age in ages]
-    return pl.DataFrame({"cluster": clusters, "first_seen": seen, "last_seen": NOW, "reported": False})
+    known = {"cluster": clusters, "connections": connections, "first_seen": seen, "last_seen": NOW}
+    return pl.DataFrame(known | {"reported": False})
 
 
 def ordinary(seed):
@@ -34,3 +35,9 @@ def test_a_burst_a_slow_campaign_and_fast_growth_are_found_despite_a_stray_date(
     found = surges(pl.concat(store)).sort("cluster").select("cluster", "added", "new")
     assert found.rows() == [(1000, 4, True), (1001, 7, True), (1002, 8, False)]
     assert surges(pl.concat(store).with_columns(reported=True)).is_empty()
+
+
+def test_domains_that_are_new_because_they_are_rarely_visited_make_no_surge():
+    random = np.random.default_rng(0)
+    visited_once = domains(random.integers(1000, 1020, 400), random.uniform(0, 1.2, 400), connections=1)
+    assert surges(pl.concat([ordinary(0), visited_once])).is_empty()

@@ -67,6 +67,7 @@ def test_no_train_judges_new_domains_and_leaves_training_to_the_daily_run(first_
     hourly = first_day.one("run", sample / "zeek", "--no-train")
     assert (hourly["model"], hourly["report"]) == (model, None)
     assert hourly["alerts"]["malicious_domain"] > 0
+    assert hourly["malicious"] == len(first_day.json("label", "propagate", "--verdict", "malicious"))
     daily = first_day.one("run", sample / "zeek", "--steps", 2)
     assert (daily["connections"], daily["new_domains"], daily["trained"]) == (0, 0, True)
 
