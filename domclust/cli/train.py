@@ -99,7 +99,7 @@ def rollback(
         model = next((older["model"] for newer, older in pairwise(found) if newer["current"]), None)
     if model is None:
         raise DomclustError("No earlier model is kept. To see them: domclust models list")
-    from domclust.steps.train import roll_back
+    from domclust.steps.models import roll_back
 
     roll_back(store, model, call.out)
     call.out.json([{"model": model}])

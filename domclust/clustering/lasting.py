@@ -7,7 +7,7 @@ from domclust.clustering.linkage import THRESHOLD, dots, group_means, link
 from domclust.embedding.neighbours import Rows, Vectors, nearest
 from domclust.embedding.points import Points
 
-SLACK = 0.15  # staying in a cluster takes less than joining it, or domains at its edge would come and go
+SLACK = 0.2  # staying in a cluster takes less than joining it, or domains at its edge would come and go
 Event = tuple[str, int, int | None, int]  # its name, the cluster, the other cluster if any, and the cluster's size
 
 

@@ -11,16 +11,18 @@ from scipy.sparse.csgraph import connected_components
 from domclust.embedding.neighbours import Rows, Vectors, nearest_others
 
 THRESHOLD = 0.5
+MERGE = 0.8  # two clusters that were apart yesterday must be much more alike, or they would merge and split by turns
 ROUNDS = 18
 SEARCH_EVERY = 6  # rounds; in between, a group's candidates are those of its parts
 CANDIDATES = 8
 
 
 def link(vectors: Vectors, groups: Rows | None = None, threshold: float = THRESHOLD) -> Rows:
-    """A group number from 0 for each row. `groups`, numbered from 0, are joined already."""
+    """A group number from 0 for each row. `groups`, numbered from 0, are joined already, and settled."""
     labels = np.arange(len(vectors)) if groups is None else groups
     sizes = np.bincount(labels).astype(np.float32)
     means = vectors if groups is None else group_means(vectors, groups)
+    settled = sizes > 1
     levels = np.append(1 - np.geomspace(0.03, 1 - threshold, ROUNDS - 3), [threshold] * 3)
     for number, level in enumerate(levels):
         if len(means) < 2:
@@ -28,7 +30,9 @@ def link(vectors: Vectors, groups: Rows | None = None, threshold: float = THRESH
         if number % SEARCH_EVERY == 0:
             similarity, right = nearest_others(means, CANDIDATES)
             left, right, similarity = np.arange(len(means)).repeat(right.shape[1]), right.ravel(), similarity.ravel()
-        joined = _join(len(means), left, right, similarity, level)
+        free = ~settled[left] | (settled[right] & (similarity >= MERGE))  # the others join a settled group, not it them
+        joined = _join(len(means), left, right, np.where(free, similarity, -1), level)
+        settled = np.bincount(joined, settled) > 0
         grown = np.bincount(joined) > 1
         labels, means = joined[labels], group_means(means, joined, sizes)
         sizes = np.bincount(joined, sizes).astype(np.float32)

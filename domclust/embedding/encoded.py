@@ -1,7 +1,7 @@
 """Some domains' sampled connections in a model's terms: what every architecture is given."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,10 +9,10 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
-from domclust.embedding.traits import runs
+from domclust.embedding.traits import Traits, runs
 from domclust.embedding.vocabulary import Vocabulary
 
-CHUNK = 50_000  # connections
+CHUNK = 30_000  # connections
 
 
 @dataclass(frozen=True)
@@ -29,14 +29,15 @@ class Encoded:
     def weighted(self) -> tuple[csr_array, NDArray[np.float32]]:
         return self.vocabulary.summarise(self.matrix, self.offsets)
 
-    def only(self, domains: pl.Series) -> "Encoded":
-        kept = self.connections["domain"].is_in(domains.implode())
-        return Encoded(self.connections.filter(kept), self.matrix[kept.to_numpy()], self.vocabulary)
-
     @staticmethod
-    def join(parts: Sequence["Encoded"]) -> "Encoded":
-        matrix = vstack([part.matrix for part in parts], format="csr")
-        return Encoded(pl.concat([part.connections for part in parts]), matrix, parts[0].vocabulary)
+    def among(parts: Sequence[tuple[pl.DataFrame, Traits]], domains: pl.Series, vocabulary: Vocabulary) -> "Encoded":
+        """These domains, out of chunks of connections with their traits."""
+        frames, matrices = [], []
+        for connections, traits in parts:
+            kept = connections["domain"].is_in(domains.implode())
+            frames.append(connections.filter(kept))
+            matrices.append(vocabulary.encode(replace(traits, matrix=traits.matrix[kept.to_numpy()])))
+        return Encoded(pl.concat(frames), vstack(matrices, format="csr"), vocabulary)
 
 
 def chunks(connections: pl.DataFrame) -> Iterator[pl.DataFrame]:

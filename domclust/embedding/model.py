@@ -75,7 +75,7 @@ def fit_model(
         names.filter(kind).shuffle(options.seed).head(most)
         for kind, most in ((judged, JUDGED_DOMAINS), (~judged, TRAINING_DOMAINS))
     )
-    domains = Encoded.join([Encoded(c, vocabulary.encode(traits), vocabulary).only(chosen) for c, traits in chunks])
+    domains = Encoded.among(chunks, chosen, vocabulary)
     labels = torch.tensor([classes.get(name, -1) for name in domains.connections["domain"].unique(maintain_order=True)])
 
     torch.manual_seed(options.seed)

@@ -109,14 +109,11 @@ def _embed_changed(
     if stale.is_empty():
         kept = old.rows(table["domain"].to_list())
         return table, old.points if len(kept) == len(old.table) else old.points.take(kept), kept[:0]
-    from domclust.steps.embed import aligned, embed_chunks, load_model, sampled
+    from domclust.steps.embed import aligned, embed_chunks, load_model, streamed
 
     assert old.model is not None
     stale = with_beacons(store, stale, last_days(old.table))
-    names, points = embed_chunks(
-        load_model(store, old.model), [(part, None) for part in sampled(store, stale)], observer
-    )
-    table = table.update(stale, on="domain")
-    table, points = aligned(table, pl.concat([old.table["domain"], names]), Points.join([old.points, points]))
-    rows = np.flatnonzero(table["domain"].is_in(names.implode()).to_numpy())
+    found = embed_chunks(load_model(store, old.model), streamed(store, stale), len(stale), observer)
+    table, points = aligned(table.update(stale, on="domain"), [(old.table["domain"], old.points), *found])
+    rows = np.flatnonzero(table["domain"].is_in(stale["domain"].implode()).to_numpy())
     return with_anomalies(table, points, rows), points, rows

@@ -1,8 +1,8 @@
 """Train a model on the recent traffic, check it, and put it in use."""
 
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from datetime import date
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -11,20 +11,21 @@ from xxhash import xxh32_intdigest
 from domclust.embedding.architectures import ARCHITECTURES
 from domclust.embedding.base import network_class
 from domclust.embedding.health import fault, recalled, regression
-from domclust.embedding.model import Model, choose_device, fit_model
-from domclust.embedding.points import Points
+from domclust.embedding.model import JUDGED_DOMAINS, Model, choose_device, fit_model
+from domclust.embedding.options import Training
 from domclust.embedding.window import window_start
 from domclust.errors import DivergedError, DomclustError, UsageError
-from domclust.steps.embed import aligned, embed_chunks, load_model, sampled, with_traits
+from domclust.steps.embed import BATCH, aligned, embed_chunks, sampled, streamed, with_traits
+from domclust.steps.models import in_use, promote
 from domclust.steps.observer import SILENT, Observer
-from domclust.steps.profile import NO_DOMAINS, last_days, profile, with_beacons
+from domclust.steps.profile import last_days, profile, with_beacons
 from domclust.steps.seeds import seeds
-from domclust.steps.space import Space, fresh_state, stored_space, with_anomalies
+from domclust.steps.space import Space, fresh_state
 from domclust.steps.train_options import TrainOptions
 from domclust.store import parts
-from domclust.store.models import model_facts, register_model, remove_unlisted, write_model
-from domclust.store.spaces import commit_space, read_state, read_table, write_space
-from domclust.store.store import Store, transaction
+from domclust.store.models import model_facts, write_model
+from domclust.store.settings import Settings
+from domclust.store.store import Store
 
 HELD_OUT_FROM = 50  # verdicts; with fewer, each is worth more as a lesson than as a check
 
@@ -41,98 +42,104 @@ class TrainResult:
     warm_start: str | None = None
 
 
+@dataclass(frozen=True)
+class Job:
+    """The options, with the store's settings and the architecture's defaults filled in."""
+
+    settings: Settings
+    training: Training
+    scheduler: str | None
+
+    @classmethod
+    def of(cls, store: Store, options: TrainOptions) -> "Job":
+        given = {
+            key: value for key, value in vars(options).items() if value is not None and key in vars(store.settings)
+        }
+        settings = replace(store.settings, **given)
+        if settings.architecture not in ARCHITECTURES:
+            raise UsageError(
+                f"Unknown architecture {settings.architecture!r}. Choose from: {', '.join(ARCHITECTURES)}."
+            )
+        choose_device(settings.device)
+        defaults = network_class(settings.architecture).training_defaults
+        return cls(
+            settings, replace(defaults, loss=settings.loss, seed=settings.seed, **options.tuning), options.scheduler
+        )
+
+
 def train(store: Store, options: TrainOptions | None = None, observer: Observer = SILENT) -> TrainResult:
     options = options or TrainOptions()
-    settings = replace(
-        store.settings, **{k: v for k, v in vars(options).items() if v is not None and hasattr(store.settings, k)}
-    )
-    if settings.architecture not in ARCHITECTURES:
-        raise UsageError(f"Unknown architecture {settings.architecture!r}. Choose from: {', '.join(ARCHITECTURES)}.")
-    choose_device(settings.device)
-    defaults = network_class(settings.architecture).training_defaults
-    training = replace(defaults, loss=settings.loss, seed=settings.seed, **options.tuning)
-    recipe = {"architecture": settings.architecture, "days": settings.days, **asdict(training)}
+    job = Job.of(store, options)
+    kind = {"loss": job.training.loss, "architecture": job.settings.architecture}
     with store.writing():
-        old_table, old, previous = _yesterday(store, observer)
-        result = TrainResult(old.model if old else None, training.loss, settings.architecture)
+        old_table, old, previous = in_use(store, observer)
         table = profile(store, old_table)
+        judged = _judged(store, table)
+        taught = dict(judged.filter(~pl.col("held_out")).select("domain", "class").iter_rows())
+        result = TrainResult(
+            old.model if old else None, kind["loss"], kind["architecture"], domains=len(table), verdicts=len(taught)
+        )
         if table.is_empty():
             observer.note("There are no domains to train on. Add some with: domclust ingest LOGS")
             return result
-        judged = _judged(store, table)
-        taught = dict(judged.filter(~pl.col("held_out")).select("domain", "class").iter_rows())
-        result = replace(result, domains=len(table), verdicts=len(taught))
-        inputs = repr((fresh_state(store, ""), sorted(taught.items())))
-        facts = {"recipe": recipe, "inputs": xxh32_intdigest(inputs.encode())}
-        before = model_facts(store, old.model) if old and old.model and not options.force else {}
-        if facts.items() <= before.items():
+        recipe = {"recipe": kind | asdict(job.training) | {"days": job.settings.days}}
+        inputs = {"inputs": xxh32_intdigest(repr((fresh_state(store, ""), sorted(taught.items()))).encode())}
+        before = model_facts(store, result.model).items() if result.model and not options.force else {}.items()
+        if (recipe | inputs).items() <= before:
             observer.note("Neither traffic, verdicts nor options have changed, so the model stays as it is.")
             return result
-        if before.get("recipe") != recipe:
-            previous = None
 
+        previous = previous if recipe.items() <= before else None
         table = with_beacons(store, table, last_days(old_table))
-        since = window_start(parts.days(store), table["last_seen"], settings.days)
-        recent = pl.col("last_seen").dt.date() >= since
-        earlier = pl.col("domain").is_in(judged["domain"].implode())
-        window = sampled(store, table.filter(recent, ~earlier), since) + sampled(store, table.filter(earlier))
-        chunks = with_traits(window, observer, options.scheduler)
+        since = window_start(parts.days(store), table["last_seen"], job.settings.days)
         try:
-            with observer.progress("Training", training.steps + 1) as advance:
-                model = fit_model(
-                    chunks, taught, settings.architecture, training, settings.device, previous, lambda *_: advance(1)
-                )
+            model, new = _fit_and_embed(store, table, taught, since, job, previous, observer)
         except DivergedError:
             return _reject(result, "its loss stopped being a number", observer)
-        rest = [(part, None) for part in sampled(store, table.filter(~recent, ~earlier))]
-        table, points = aligned(table, *embed_chunks(model, [*chunks, *rest], observer, options.scheduler))
-
-        new = Space(None, table, points)
-        same_kind = old and (before.get("loss"), before.get("architecture")) == (training.loss, settings.architecture)
-        right, worse = _held_out(judged, new, old if same_kind else None)
-        if problem := fault(points) or worse:
+        accuracy, worse = _held_out(judged, new, old if kind.items() <= before else None)
+        if problem := fault(new.points) or worse:
             return _reject(result, problem, observer)
+
         result = replace(result, promoted=True, warm_start=result.model if previous else None)
-        facts |= {name: getattr(result, name) for name in ("loss", "architecture", "domains", "verdicts", "warm_start")}
-        facts |= {"since": since.isoformat(), "traits": len(model.vocabulary.keys), "held_out_accuracy": right}
+        facts = {name: getattr(result, name) for name in (*kind, "domains", "verdicts", "warm_start")} | recipe | inputs
+        facts |= {"since": since.isoformat(), "traits": len(model.vocabulary.keys), "held_out_accuracy": accuracy}
         name = write_model(store, model.arrays(), facts)
-        _promote(store, name, table, points, facts)
+        promote(store, name, new.table, new.points, facts)
         return replace(result, model=name)
 
 
-def roll_back(store: Store, model: str, observer: Observer = SILENT) -> None:
-    """Embed every domain with a model that was kept, and put that in use."""
-    with store.writing():
-        network = load_model(store, model)
-        old_table = _yesterday(store, observer)[0]
-        table = with_beacons(store, profile(store, old_table), last_days(old_table))
-        if table.is_empty():
-            raise DomclustError("There are no domains to embed. Add some with: domclust ingest LOGS")
-        chunks = [(part, None) for part in sampled(store, table)]
-        _promote(store, model, *aligned(table, *embed_chunks(network, chunks, observer)))
-
-
-def _promote(
-    store: Store, model: str, table: pl.DataFrame, points: Points, facts: Mapping[str, Any] | None = None
-) -> None:
-    state = write_space(store, fresh_state(store, model), with_anomalies(table, points, np.arange(len(table))), points)
-    with transaction(store.catalog):
-        if facts:
-            register_model(store, model, facts)
-        commit_space(store, state)
-    remove_unlisted(store)
-
-
-def _yesterday(store: Store, observer: Observer) -> tuple[pl.DataFrame, Space | None, Model | None]:
-    """As much of the current table, space and model as can be read. Training is how damage to them is repaired."""
-    table = NO_DOMAINS
-    if state := read_state(store):
-        try:
-            table = read_table(store, state)
-            return table, stored_space(store, state), load_model(store, state.model, "cpu")
-        except DomclustError as error:
-            observer.warn(f"{str(error).rpartition('. ')[0]}. Going on without it.")
-    return table, None, None
+def _fit_and_embed(
+    store: Store,
+    table: pl.DataFrame,
+    taught: dict[str, int],
+    since: date,
+    job: Job,
+    previous: Model | None,
+    observer: Observer,
+) -> tuple[Model, Space]:
+    """A batch of the window's domains and the judged ones, however old, make the model. All others are streamed."""
+    judged, recent = pl.col("domain").is_in(list(taught)), pl.col("last_seen").dt.date() >= since
+    turn = pl.int_range(pl.len()).shuffle(job.training.seed).over(judged, recent)
+    fitted = pl.when(judged).then(turn < JUDGED_DOMAINS).otherwise(recent & (turn < BATCH))
+    spans = ((recent, since), (~recent, None))
+    connections = [part for chosen, first in spans for part in sampled(store, table.filter(fitted, chosen), first)]
+    chunks = with_traits(connections, job.scheduler)
+    with observer.progress("Training", job.training.steps + 1) as advance:
+        model = fit_model(
+            chunks,
+            taught,
+            job.settings.architecture,
+            job.training,
+            job.settings.device,
+            previous,
+            lambda *_: advance(1),
+        )
+    del connections
+    held = (chunks.pop(0) for _ in range(len(chunks)))  # each is freed once it is embedded
+    rest = (streamed(store, table.filter(~fitted, chosen), first) for chosen, first in spans)
+    return model, Space(
+        None, *aligned(table, embed_chunks(model, chain(held, *rest), len(table), observer, job.scheduler))
+    )
 
 
 def _judged(store: Store, table: pl.DataFrame) -> pl.DataFrame:
