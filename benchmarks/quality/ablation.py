@@ -20,7 +20,7 @@ from domclust.clustering.mixture import DEFAULT
 from domclust.embedding.families import FAMILIES
 from domclust.embedding.network import TraitNetwork
 from domclust.steps.space import Space
-from domclust.verdicts import propagation, signals
+from domclust.verdicts import panel, propagation
 
 DRAWS = 40
 
@@ -54,8 +54,8 @@ VARIANTS: dict[str, tuple[Callable[[], AbstractContextManager[Any]], dict[str, A
     "no flow traits": (lambda: without("flow"), {}),
     "no clients, servers or prevalence": (lambda: without("client", "clients", "server", "network"), {}),
     "no beacon trait": (lambda: without("beacon"), {}),
-    "vote on the learnt vector alone": (lambda: mock.patch.object(signals, "EXACT_SHARE", 0.0), {}),
-    "vote on the exact traits alone": (lambda: mock.patch.object(signals, "EXACT_SHARE", 1.0), {}),
+    "vote on the learnt vector alone": (lambda: mock.patch.object(panel, "EXACT_SHARE", 0.0), {}),
+    "vote on the exact traits alone": (lambda: mock.patch.object(panel, "EXACT_SHARE", 1.0), {}),
     "guess by the mixture": (by_mixture, {}),
 }
 

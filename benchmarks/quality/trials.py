@@ -7,6 +7,7 @@ import polars as pl
 
 from benchmarks.quality.corpora import Labelled, rows_of, score
 from domclust.steps.space import Space
+from domclust.verdicts.panel import Panel
 from domclust.verdicts.propagation import seeds_of
 from domclust.verdicts.queue import choose
 from domclust.verdicts.signals import signals
@@ -30,7 +31,7 @@ def truth_of(data: Labelled, space: Space) -> pl.DataFrame:
 def teach(space: Space, truth: pl.DataFrame, taught: np.ndarray, scored: np.ndarray) -> pl.DataFrame:
     shown = pl.int_range(pl.len()).is_in(taught.tolist())
     seeds, kinds = seeds_of(truth.with_columns(pl.when(shown).then(pl.col("verdict", "category"))))
-    found = signals(space.points, truth, seeds, scored).drop("behind")
+    found = signals(Panel(space.points, seeds, len(scored)), truth, scored).drop("behind")
     return found.with_columns(
         row=scored,
         bad=truth["verdict"][scored] == "malicious",

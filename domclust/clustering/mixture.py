@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from domclust.clustering.gaussians import TINY, Floats, Gaussians, Labels, expectation_maximisation, moments_of
-from domclust.embedding.partition import kmeans
 from domclust.errors import UsageError
 
 COUNTS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)  # the numbers of components among which BIC chooses
@@ -101,6 +100,8 @@ class Mixture:
 
 def fit_mixture(vectors: Floats, labels: Labels | None = None, options: MixtureOptions = DEFAULT) -> Mixture:
     """`labels` holds a class from 0 for each row, or -1. There must be a row."""
+    from domclust.embedding.partition import kmeans  # slow to import, and most commands want only the options
+
     labels = np.full(len(vectors), -1) if labels is None else labels
     rows = _sample(labels, options)
     sample, labels = vectors[rows].astype(float), labels[rows]

@@ -9,31 +9,43 @@ Rows = NDArray[np.int64]
 
 EXACT_PAIRS = 50_000_000
 EXACT_BASE = 1_000
+EXACT_QUERIES = 1_000
 PROBES = 4
 CELL_LIMIT = 3_000  # a larger cell is mostly near-duplicates, and some of them stand for the rest
 
 
+class Index:
+    def __init__(self, base: Vectors, queries: int) -> None:
+        """`queries` is about how many there will be, which decides whether cells are worth making."""
+        self.base = base
+        self.cells: list[Rows] = []
+        if len(base) > EXACT_BASE and queries > EXACT_QUERIES and queries * len(base) > EXACT_PAIRS:
+            means = faiss.Kmeans(base.shape[1], int(len(base) ** 0.5), niter=4, spherical=True)
+            means.cp.min_points_per_centroid, means.cp.max_points_per_centroid = 1, 40
+            means.train(base)
+            self.centres = np.asarray(means.centroids)
+            cells = groups(exact(base, self.centres, 1)[1][:, 0], len(self.centres))
+            self.cells = [members[:: len(members) // CELL_LIMIT + 1] for members in cells]
+
+    def search(self, queries: Vectors, count: int) -> tuple[Vectors, Rows]:
+        """The similarities and rows of each query's nearest, best first. A place left unfilled holds -2."""
+        count = min(count, len(self.base))
+        if not self.cells:
+            return exact(queries, self.base, count)
+        probed = exact(queries, self.centres, PROBES)[1]
+        similarities = np.full((probed.size, count), -2, np.float32)
+        rows = np.zeros((probed.size, count), np.int64)
+        for members, visits in zip(self.cells, groups(probed.ravel(), len(self.cells)), strict=True):
+            if len(visits) and (found := min(count, len(members))):
+                similarities[visits, :found], places = exact(queries[visits // PROBES], self.base[members], found)
+                rows[visits, :found] = members[places]
+        similarities, rows = similarities.reshape(-1, PROBES * count), rows.reshape(-1, PROBES * count)
+        best = np.argsort(-similarities, axis=1)[:, :count]
+        return np.take_along_axis(similarities, best, 1), np.take_along_axis(rows, best, 1)
+
+
 def nearest(queries: Vectors, base: Vectors, count: int) -> tuple[Vectors, Rows]:
-    """The similarities and rows of each query's nearest in `base`, best first. A place left unfilled holds -2."""
-    count = min(count, len(base))
-    if len(base) <= EXACT_BASE or len(queries) * len(base) <= EXACT_PAIRS:
-        return exact(queries, base, count)
-    cells = faiss.Kmeans(base.shape[1], int(len(base) ** 0.5), niter=4, spherical=True)
-    cells.cp.min_points_per_centroid, cells.cp.max_points_per_centroid = 1, 40
-    cells.train(base)
-    centres = np.asarray(cells.centroids)
-    probed = exact(queries, centres, PROBES)[1]
-    homes = probed[:, 0] if queries is base else exact(base, centres, 1)[1][:, 0]
-    similarities = np.full((probed.size, count), -2, np.float32)
-    rows = np.zeros((probed.size, count), np.int64)
-    for members, visits in zip(groups(homes, cells.k), groups(probed.ravel(), cells.k), strict=True):
-        members = members[:: len(members) // CELL_LIMIT + 1]
-        if found := min(count, len(members)):
-            similarities[visits, :found], places = exact(queries[visits // PROBES], base[members], found)
-            rows[visits, :found] = members[places]
-    similarities, rows = similarities.reshape(len(queries), -1), rows.reshape(len(queries), -1)
-    best = np.argsort(-similarities, axis=1)[:, :count]
-    return np.take_along_axis(similarities, best, 1), np.take_along_axis(rows, best, 1)
+    return Index(base, len(queries)).search(queries, count)
 
 
 def nearest_others(vectors: Vectors, count: int) -> tuple[Vectors, Rows]:

@@ -35,11 +35,20 @@ class Points:
         return np.asarray(self.stored[rows, :width], np.float32)
 
     def take(self, rows: Rows | slice) -> "Points":
+        if isinstance(rows, np.ndarray) and len(rows) and (np.diff(rows) == 1).all():  # a run needs no copy
+            start, end, ends = rows[0], rows[-1] + 1, self.traits.indptr[rows[0] : rows[-1] + 2]
+            run = slice(ends[0], ends[-1])
+            traits = csr_array((len(rows), len(self.families)), dtype=np.float32)
+            traits.data, traits.indices, traits.indptr = self.traits.data[run], self.traits.indices[run], ends - ends[0]
+            return replace(self, stored=self.stored[start:end], traits=traits, depth=self.depth[start:end])
         return replace(self, stored=self.stored[rows], traits=self.traits[rows], depth=self.depth[rows])
 
     def similarity(self, other: "Points") -> Vectors:
         """Each of these to the mean of `other`: the mean of the cosines of the vectors and of the traits."""
-        return np.asarray((self.vectors @ other.vectors.mean(0) + self.traits @ other.traits.mean(0)) / 2)
+        centre = other.vectors.mean(0)
+        blocks = np.array_split(self.stored, len(self) // 1000 + 1)  # widened within the cache
+        learnt = np.concatenate([block.astype(np.float32) @ centre for block in blocks])
+        return np.asarray((learnt + self.traits @ other.traits.mean(0)) / 2)
 
     @staticmethod
     def none() -> "Points":

@@ -2,7 +2,6 @@
 
 import polars as pl
 
-from domclust.clustering.lasting import lasting_ids
 from domclust.clustering.mixture import DEFAULT, MixtureOptions, mixture_clusters
 from domclust.errors import DomclustError, UsageError
 from domclust.steps.observer import SILENT, Observer
@@ -40,6 +39,8 @@ def cluster_members(store: Store, number: int, space: Space | None = None) -> li
 
 def _by_mixture(store: Store, options: MixtureOptions, observer: Observer) -> pl.DataFrame:
     """The components get ids of their own, beside the lasting ones, so that trying this method disturbs nothing."""
+    from domclust.clustering.lasting import lasting_ids
+
     with store.writing():
         space, state = current_space(store, observer), read_state(store)
         if state is None or space.table.is_empty():

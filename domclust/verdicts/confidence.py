@@ -1,7 +1,7 @@
 """From signals to the chance that a guess is right, by small logistic models. benchmarks/calibrate.py fits them.
 
 A malicious verdict can be earned in two ways: by being very like one judged domain, or fairly like several. The second
-reaches further, and one mistaken verdict cannot use it. Either way, the chance is multiplied by the share of the
+reaches further, and one mistaken verdict cannot use it. Every chance is multiplied by the share of the
 nearest judged domains that agree.
 """
 
@@ -12,7 +12,7 @@ from pathlib import Path
 
 import polars as pl
 
-from domclust.verdicts.signals import NEAR
+from domclust.verdicts.panel import NEAR
 
 Models = Mapping[str, Mapping[str, float]]
 
@@ -39,14 +39,14 @@ def with_confidence(signals: pl.DataFrame, models: Models | None = None) -> pl.D
     doubt = (
         pl.when(pl.max_horizontal("verdict_nearest", "verdict_rival") < NEAR)
         .then(pl.lit("nothing judged is near"))
-        .when(pl.col("agreement") < 0.9)
+        .when(pl.col("verdict_agreement") < 0.9)
         .then(pl.lit("neighbours disagree"))
         .otherwise(pl.lit("too little evidence"))
     )
     return signals.with_columns(
-        confidence=_chance(odds, pl.col("agreement")),
+        confidence=_chance(odds, pl.col("verdict_agreement")),
         category_confidence=pl.when(pl.col("class").is_not_null()).then(
-            _chance(log_odds(models["category"]), pl.lit(1))
+            _chance(log_odds(models["category"]), pl.col("category_agreement"))
         ),
         doubt=doubt,
     )

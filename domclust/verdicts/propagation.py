@@ -7,7 +7,8 @@ from domclust.clustering.mixture import MixtureOptions, class_probabilities
 from domclust.embedding.neighbours import Rows
 from domclust.embedding.points import Points
 from domclust.verdicts.confidence import with_confidence
-from domclust.verdicts.signals import NEAR, Seeds, contradicted, signals
+from domclust.verdicts.panel import NEAR, Panel, Seeds
+from domclust.verdicts.signals import signals
 
 GUESSES = pl.Schema(
     {
@@ -40,13 +41,15 @@ def guess(points: Points, domains: pl.DataFrame, rows: Rows, mixture: MixtureOpt
     if not len(seeds.rows):
         nothing = pl.DataFrame(schema=GUESSES).clear(len(rows))
         return nothing.with_columns(doubt=pl.lit("nothing judged is near"), contradicted=False)
-    found = with_confidence(signals(points, domains, seeds, None if len(rows) == len(points) else rows))
+    panel = Panel(points, seeds, len(rows))
+    found = with_confidence(signals(panel, domains, rows))
     behind = found["behind"].to_numpy()
     if mixture:
         found, behind = _by_mixture(points, seeds, rows, mixture, found)
     doubted = np.zeros(len(points) + 1, bool)  # the last place is for -1, no witness
-    in_play = np.intersect1d(seeds.rows, np.append(behind[:, 0], rows))
-    doubted[in_play] = contradicted(points, seeds, in_play)
+    doubted[rows] = found["contradicted"].to_numpy()
+    if len(unasked := np.setdiff1d(np.unique(behind[:, 0]), np.append(rows, -1), assume_unique=True)):
+        doubted[unasked] = signals(panel, domains, unasked)["contradicted"].to_numpy()
     misled = pl.Series(doubted[behind[:, 0]])
     names = domains["domain"].extend_constant(None, 1)
     return found.select(
@@ -56,7 +59,7 @@ def guess(points: Points, domains: pl.DataFrame, rows: Rows, mixture: MixtureOpt
         category_confidence="category_confidence",
         doubt=pl.when(misled).then(pl.lit("neighbours disagree")).otherwise("doubt"),
         evidence=names.gather(behind.ravel()).reshape(behind.shape).arr.to_list().list.drop_nulls(),
-        contradicted=pl.Series(doubted[rows]),
+        contradicted="contradicted",
     )
 
 

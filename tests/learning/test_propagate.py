@@ -7,7 +7,7 @@ from domclust.embedding.beacons import beacon_scores
 from domclust.steps.embed import load_model, sampled
 from domclust.steps.space import current_space
 from domclust.store.store import Store
-from domclust.verdicts import signals
+from domclust.verdicts import panel
 from domclust.verdicts.evidence import falls
 
 
@@ -63,6 +63,14 @@ def test_a_mistake_stands_is_pointed_out_and_does_not_spread(world):
     assert mistake in world.cli("label", "propagate").err
 
 
+def test_a_verdict_spreads_even_when_too_many_others_vote(world, monkeypatch):
+    monkeypatch.setattr(panel, "VOTERS", 4)
+    judge(world, "legitimate", "ads", slice(None))
+    judge(world, "malicious", "upd", slice(None))
+    judge(world, "malicious", "bot")
+    assert said(world, world.by_domain("label", "propagate"), "bot", "verdict") == {("malicious",)}
+
+
 def test_a_split_vote_is_an_abstention(world):
     judge(world, "legitimate", "cdn", slice(3))
     judge(world, "malicious", "cdn", slice(3, 6))
@@ -103,14 +111,13 @@ def test_a_trait_given_as_evidence_does_carry_the_match(world):
 
 def test_the_vote_is_kernel_ridge_regression(world):
     points, rows = current_space(Store(world.cli.store)).points, np.arange(0, 180, 9)
-    seeds = signals.Seeds(rows, rows % 4, np.zeros(4, bool), np.ones(4, bool))
+    seeds = panel.Seeds(rows, rows % 4, np.zeros(4, bool), np.ones(4, bool))
     learnt = points.vectors[:, : points.learnt]
     kernel = (
-        signals.EXACT_SHARE * (points.traits @ points.traits.T).toarray()
-        + (1 - signals.EXACT_SHARE) * learnt @ learnt.T
+        panel.EXACT_SHARE * (points.traits @ points.traits.T).toarray() + (1 - panel.EXACT_SHARE) * learnt @ learnt.T
     )
-    peer = KernelRidge(signals.RIDGE, kernel="precomputed").fit(kernel[np.ix_(rows, rows)], np.eye(4)[rows % 4])
-    assert np.allclose(signals.votes(points, seeds, points), peer.predict(kernel[:, rows]), atol=1e-4)
+    peer = KernelRidge(panel.RIDGE, kernel="precomputed").fit(kernel[np.ix_(rows, rows)], np.eye(4)[rows % 4])
+    assert np.allclose(panel.Panel(points, seeds, 1).votes(points), peer.predict(kernel[:, rows]), atol=1e-4)
 
 
 def test_the_queue_is_varied_and_moves_on(world):
