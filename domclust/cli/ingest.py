@@ -1,5 +1,6 @@
 """domclust ingest."""
 
+import os
 from dataclasses import asdict
 from itertools import tee
 from pathlib import Path
@@ -75,6 +76,8 @@ def ingest(
 
     Example: domclust ingest /var/log/zeek
     """
+    # polars' allocator would hand each batch's memory back to the system, only to ask for it again.
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:10000,oversize_threshold:0")
     from domclust.steps.finding import check_paths
     from domclust.steps.ingest import ingest
     from domclust.steps.preview import preview

@@ -14,7 +14,7 @@ import zstandard
 
 from domclust.errors import DomclustError
 
-BLOCK = 16 << 20
+BLOCK = 24 << 20
 MAX_LINE = 1 << 20
 MAX_LINES = 1_000_000  # in a block
 MAX_RATIO = 250  # logs shrink about tenfold

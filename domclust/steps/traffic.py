@@ -14,7 +14,7 @@ from domclust.bags.nesting import FLAT
 from domclust.bags.sampling import SAMPLE_SIZE, depths, pick
 from domclust.bags.summaries import add_up
 from domclust.logs.columns import FLOW_FEATURES
-from domclust.store.part_files import collect, read_parts, scan_file, scan_summaries, summary_path
+from domclust.store.part_files import collect, read_parts, scan_file, scan_summaries
 from domclust.store.parts import Part, live_parts, rewritten
 from domclust.store.store import Store
 from domclust.store.sweeping import start_reading
@@ -92,26 +92,24 @@ def draw(
     scans = scan_summaries(store.root, parts, "sample")
     sizes = collect(store.root, _summary(store, parts, "totals", domains, after).select("domain", "connections"))
     scans += [scan.filter(pl.col("day").is_between(kept[0] or date.min, kept[1] or date.max)) for scan in _kept(store)]
-    scans = [scan.with_row_index("place") for scan in scans]
 
     # The narrow columns decide, so that the wide ones are read only for the rows that are picked.
     wanted, depth = _wanted(store, domains, after), depths(sizes, size).lazy()
     near_top = (pl.col("rank") < pl.col("depth")).fill_null(True) | pl.col("rare") | bool(store.settings.ignore_clients)
-    narrow = (
-        scan.filter(wanted)
-        .join(depth, on="domain", how="left")
-        .filter(near_top)
-        .select("domain", "client", "time", "shape", "lot", "place", file=pl.lit(index, pl.Int32))
-        for index, scan in enumerate(scans)
-    )
-    candidates = pl.concat(collect(store.root, query) for query in narrow).sort("lot", "time", "domain", "client")
+    narrow = pl.concat(scan.filter(wanted).with_columns(file=index) for index, scan in enumerate(scans))
+    narrow = narrow.join(depth, on="domain", how="left").filter(near_top)
+    order = ("lot", "time", "domain", "client")
+    candidates = collect(store.root, narrow.select(*order, "shape", "place", "file")).sort(order)
     keys = candidates.select(
         "shape", "lot", group=pl.col("domain").rank("dense"), pair=pl.struct("domain", "client").hash()
     )
     picked = candidates[pick(keys, size)["row"]].partition_by("file", as_dict=True)
-    wide = [scans[file].filter(pl.col("place").is_in(found["place"].implode())) for (file,), found in picked.items()]
-    rows = pl.concat(collect(store.root, query) for query in wide or [scans[0].clear()])
-    return rows.drop("place").sort("domain", "time", "lot", "client")
+    wide = [
+        scans[file].filter(_among(found["domain"]), pl.col("place").is_in(found["place"].implode()))
+        for (file,), found in picked.items()
+    ]
+    rows = collect(store.root, pl.concat(wide or [scans[0].clear()]).drop("place", "batch"))
+    return rows.sort("domain", "time", "lot", "client")
 
 
 def connections(
@@ -126,9 +124,12 @@ def connections(
     """The flat connections in bounded chunks, none of them empty, day by day and by domain within a part."""
     wanted, columns = _wanted(store, None, after), columns or list(FLAT)
     needed = dict.fromkeys((*columns, *wanted.meta.root_names()))
-    for chunk in read_parts(
-        store.root, _parts(store, since, until, after), needed, None if domains is None else sorted(domains)
-    ):
+    parts = _parts(store, since, until, after)
+    if domains is not None:
+        holding = _summary(store, parts, "totals", domains, after).select("batch", pl.col("day").cast(pl.String))
+        found = set(collect(store.root, holding.unique()).rows())
+        parts, domains = [part for part in parts if (part.batch, part.day) in found], sorted(domains)
+    for chunk in read_parts(store.root, parts, needed, domains):
         if len(rows := chunk.filter(wanted)):
             yield rows.select(columns)
 
@@ -140,7 +141,7 @@ def _parts(store: Store, since: date | None, until: date | None, after: int | No
 
 def _kept(store: Store) -> list[pl.LazyFrame]:
     name = store.get("kept_samples")
-    return [scan_file(store.root / summary_path(name, "sample"))] if name else []
+    return [scan_file(store.root, name, "sample")] if name else []
 
 
 def _summary(store: Store, parts: list[Part], kind: str, domains: Names, after: int | None) -> pl.LazyFrame:
@@ -152,5 +153,11 @@ def _wanted(store: Store, domains: Names, after: int | None, has_clients: bool =
     settings = store.settings
     wanted = not_ignored(settings.ignore_domains, settings.ignore_clients if has_clients else ())
     if domains is not None:
-        wanted &= pl.col("domain").is_in(pl.Series(list(domains), dtype=pl.String).implode())
+        names = pl.Series(list(domains), dtype=pl.String)
+        wanted &= _among(names) & pl.col("domain").is_in(names.implode())
     return wanted & (pl.col("generation") > after) if after else wanted
+
+
+def _among(domains: pl.Series) -> pl.Expr:
+    """From the first of them to the last. Files are sorted by domain, so this spares reading most row groups."""
+    return pl.col("domain").is_between(pl.lit(domains.min() or ""), pl.lit(domains.max() or ""))

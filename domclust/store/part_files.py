@@ -18,7 +18,7 @@ from domclust.store.parts import Part
 from domclust.store.sweeping import retired_path
 
 SUMMARIES = ("totals", "hosts", "pairs", "sample")
-GROUP_ROWS = 32_000  # connections in a row group, about: what a search for one domain has to read
+GROUP_ROWS = 12_000  # connections in a row group, about: what a search for one domain has to read
 CHUNK_ROWS = 200_000
 FAST: dict[str, Any] = {"compression": "zstd", "compression_level": 1}
 
@@ -43,7 +43,7 @@ def write_batch(folder: Path, connections: pl.DataFrame) -> Written:
         return {}
     batch, rows = new_name(), arrange(connections)
     for kind, summary in summarise(rows).items():
-        summary.write_parquet(staged_path(folder, summary_path(batch, kind)), statistics=False, **FAST)
+        summary.write_parquet(staged_path(folder, summary_path(batch, kind)), row_group_size=GROUP_ROWS, **FAST)
     micros = pl.col("time").dt.epoch("us")
     facts = rows.group_by("day").agg(
         pl.len(), micros.min().alias("first"), micros.max(), pl.col("generation").max(), pl.col("flow_id").count() > 0
@@ -87,20 +87,21 @@ def scan_summaries(root: Path, parts: Iterable[Part], kind: str) -> list[pl.Lazy
     days: dict[str, list[date]] = defaultdict(list)
     for part in parts:
         days[part.batch].append(date.fromisoformat(part.day))
-    scans = [scan_file(root / summary_path(batch, kind)).filter(pl.col("day").is_in(days[batch])) for batch in days]
-    return scans or [empty_summaries()[kind].lazy()]
+    scans = [scan_file(root, batch, kind).filter(pl.col("day").is_in(days[batch])) for batch in days]
+    return scans or [empty_summaries()[kind].lazy().with_row_index("place").with_columns(batch=pl.lit(""))]
 
 
-def scan_file(path: Path) -> pl.LazyFrame:
-    with _naming(path):
-        scan = pl.scan_parquet(path, glob=False, hive_partitioning=False)
+def scan_file(root: Path, batch: str, kind: str) -> pl.LazyFrame:
+    """Each row has its `batch`, and its `place` in the file."""
+    with _naming(path := root / summary_path(batch, kind)):
+        scan = pl.scan_parquet(path, glob=False, hive_partitioning=False, row_index_name="place")
         scan.collect_schema()
-        return scan
+        return scan.with_columns(batch=pl.lit(batch))
 
 
 def read_summary(path: Path) -> pl.DataFrame:
     with _naming(path):
-        return scan_file(path).collect()
+        return pl.read_parquet(path.read_bytes())
 
 
 def collect(root: Path, query: pl.LazyFrame) -> pl.DataFrame:
