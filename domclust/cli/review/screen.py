@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from domclust.cli.output import display, inert
 from domclust.steps.cases import Case
-from domclust.verdicts.signals import NEAR
+from domclust.verdicts.panel import NEAR
 
 Line = list[tuple[str, str]]  # each a style and plain text, which is never read as markup
 
