@@ -8,7 +8,7 @@ import polars as pl
 from domclust.bags.hosts import addresses, places
 from domclust.bags.secrets import without_secrets
 from domclust.errors import DomclustError
-from domclust.logs.parse import Tally
+from domclust.logs.tally import Tally
 from domclust.logs.values import by_value
 
 MAX_URL = 64 << 10

@@ -14,7 +14,6 @@ from domclust.store.store import CATALOG
 
 if TYPE_CHECKING:
     from domclust.steps.ingest import IngestOptions
-    from domclust.steps.preview import Preview
 
 app = typer.Typer()
 
@@ -78,6 +77,7 @@ def ingest(
     """
     # polars' allocator would hand each batch's memory back to the system, only to ask for it again.
     os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:10000,oversize_threshold:0")
+    from domclust.cli.preview import show_previews
     from domclust.steps.finding import check_paths
     from domclust.steps.ingest import ingest
     from domclust.steps.preview import preview
@@ -86,7 +86,7 @@ def ingest(
     check_paths(paths)
     exists = (call.path / CATALOG).exists()
     if dry_run:
-        _show(call, list(preview(paths, options.for_reading(call.store() if exists else None))))
+        show_previews(call, list(preview(paths, options.for_reading(call.store() if exists else None))))
         return
     if not exists and all(path.is_file() for path in paths):  # make no store for a file that is no log
         first, again = tee(preview(paths, options.for_reading(None)))
@@ -108,32 +108,3 @@ def ingest(
         raise typer.Exit(1)
     if result.connections:
         call.out.say("Next: domclust train")
-
-
-def _show(call: Call, previews: list["Preview"]) -> None:
-    """For a person, one file of each kind."""
-    call.out.json(map(asdict, previews))
-    kinds: dict[object, list[Preview]] = {}
-    for found in previews:
-        kinds.setdefault((found.format, found.passed_over, found.error, *found.mapping), []).append(found)
-    for found, *others in kinds.values():
-        if found.error:
-            call.out.warn(f"error: {found.error}")
-            continue
-        lines = {"requests": found.requests, "flow rows": found.flow_rows} | found.skipped
-        call.out.facts(
-            {
-                "file": found.file + (f" and {len(others):,} more like it" if others else ""),
-                "passed over": found.passed_over,
-                "format": found.format,
-                "mapping": [f"{field}={'|'.join(columns)}" for field, columns in found.mapping.items()],
-                "features": found.format and f"{len(found.features)} of 15: {', '.join(found.features)}",
-                "assumed": found.assumed,
-                "first lines": {kind: count for kind, count in lines.items() if count},
-            }
-        )
-        rows = [row | {"path": row["path"] and row["path"][:40]} for row in found.rows]
-        call.out.table(rows, ["time", "client", "host", "path", "duration", "bytes_up", "bytes_down"])
-        call.out.say()
-    if any(found.error for found in previews):
-        raise typer.Exit(1)

@@ -58,13 +58,17 @@ class Ledger:
         self._by_last_mark[piece.marks[-MARK:] if piece.tail < piece.length else UNMARKED].append(piece)
         self._latest[piece.log] = piece
 
+    def forget(self, log: int) -> None:
+        del self._latest[log]
+
     def is_latest(self, piece: Piece) -> bool:
         return self._latest[piece.log] == piece
 
     def match(self, path: Path, head: bytes) -> Match | None:
         marks = marks_of(head)
         own = [UNMARKED, *(marks[start : start + MARK] for start in range(0, len(marks), MARK))]
-        candidates = sorted((p for mark in own for p in self._by_last_mark.get(mark, ())), key=lambda p: p.length)
+        marked = (piece for mark in own for piece in self._by_last_mark.get(mark, ()))
+        candidates = sorted((piece for piece in marked if piece.log in self._latest), key=lambda piece: piece.length)
         match, length = _longest(path, candidates)
         if match and match.piece and (match.whole or self.is_latest(match.piece)):
             return match

@@ -1,7 +1,7 @@
 """A chunk of a log as typed requests and flows, with a reason for every line that is neither."""
 
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import polars as pl
 
@@ -9,6 +9,7 @@ from domclust.logs.columns import FLOW_FEATURES, NUMBERS
 from domclust.logs.format import FIELDS, Format, Record, expression
 from domclust.logs.layout import Layout
 from domclust.logs.syntax.base import BROKEN, LINE, Chunk, blank
+from domclust.logs.tally import Tally
 from domclust.logs.times import TIME, date_order, named_zone, to_time
 from domclust.logs.values import conform, map_values, to_action, to_number
 
@@ -26,37 +27,6 @@ FLOWS = pl.Schema(
 NO_REQUESTS, NO_FLOWS = REQUESTS.to_frame(), FLOWS.to_frame()
 SWAPPED = {f"{name}_{a}": f"{name}_{b}" for name in ("bytes", "packets") for a, b in (("up", "down"), ("down", "up"))}
 OTHER_EVENT = "not a web request"
-EXAMPLES = 3
-
-
-@dataclass
-class Tally:
-    """What became of the lines that gave no connection, and what was odd about the others."""
-
-    skipped: Counter[str] = field(default_factory=Counter)
-    examples: dict[str, list[int]] = field(default_factory=dict)
-    bad_values: Counter[str] = field(default_factory=Counter)
-    flows: int = 0
-    zoneless: bool = False
-
-    def skip(self, rows: pl.DataFrame, reason: str, where: pl.Expr) -> pl.DataFrame:
-        """The other rows."""
-        if rows.is_empty():
-            return rows
-        chosen = rows.select(where.fill_null(False)).to_series()
-        if not chosen.any():
-            return rows
-        lines = rows["line"].filter(chosen)
-        self.add(Tally(Counter({reason: len(lines)}), {reason: lines.head(EXAMPLES).to_list()}))
-        return rows.filter(~chosen)
-
-    def add(self, other: "Tally") -> None:
-        self.skipped += other.skipped
-        self.bad_values += other.bad_values
-        self.flows += other.flows
-        self.zoneless |= other.zoneless
-        for reason, lines in other.examples.items():
-            self.examples[reason] = sorted([*self.examples.get(reason, ()), *lines])[:EXAMPLES]
 
 
 def parse(layout: Layout, chunk: Chunk) -> tuple[pl.DataFrame, pl.DataFrame, Tally]:

@@ -1,22 +1,21 @@
 """Logs into Parquet bags, exactly once, in one commit."""
 
-from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass, field
 from pathlib import Path
 
 from domclust.logs.options import ReadOptions
-from domclust.logs.text import UnreadableError
-from domclust.steps.accounting import is_mostly_unreadable, report
-from domclust.steps.executor import Executor, open_executor
-from domclust.steps.finding import Input, find_inputs
-from domclust.steps.merging import Change, committing, merge
+from domclust.steps.executor import open_executor
+from domclust.steps.finding import find_inputs
+from domclust.steps.intake.accounting import report
+from domclust.steps.intake.committing import Change, committing
+from domclust.steps.intake.merging import merge
+from domclust.steps.intake.parsing import parse_files
+from domclust.steps.intake.planning import EMPTY, KNOWN, NO_LOG, Planner
+from domclust.steps.intake.reading import Reading
 from domclust.steps.observer import SILENT, Observer
-from domclust.steps.planning import EMPTY, KNOWN, NO_LOG, Planner
-from domclust.steps.reading import Reading
-from domclust.steps.spilling import Job, spill
 from domclust.store import inputs
-from domclust.store.parts import generation
 from domclust.store.store import Store
 
 
@@ -55,7 +54,7 @@ def ingest(
     with store.writing(), store.staging() as folder, open_executor(options.scheduler) as executor:
         planner = Planner(store, options.for_reading(store), options.source, options.replace, observer)
         change = Change(folder.absolute())
-        readings = _read(find_inputs(paths, folder), planner, change, executor, result.failed)
+        readings = parse_files(find_inputs(paths, folder), planner, change, executor, result.failed)
         if planner.strangers and not (readings or result.failed or planner.passed[KNOWN]):
             result.failed += planner.strangers[:3]
         change.undone = sorted({planner.replaced[r.log.id] for r in readings if r.log.id in planner.replaced})
@@ -73,49 +72,6 @@ def ingest(
         )
     report(readings, change.twins, result.failed, observer)
     return result
-
-
-def _read(files: list[Input], planner: Planner, change: Change, executor: Executor, failed: list[str]) -> list[Reading]:
-    """Parse what is new into `change`, which keeps nothing of a file that fails."""
-    readings: list[Reading] = []
-    owners: deque[Reading] = deque()
-    refused: set[int | None] = set()
-    added, networks = generation(planner.store) + 1, planner.store.settings.local_networks
-
-    def jobs() -> Iterator[Job]:
-        for input in files:
-            reading = None
-            try:
-                if reading := planner.plan(input):
-                    for chunk in reading.chunks(advance):
-                        owners.append(reading)
-                        yield Job(
-                            reading.layout, chunk, change.folder, reading.log.id, reading.log.source, added, networks
-                        )
-                    readings.append(reading)
-                    planner.ledger.add(reading.piece)
-                else:
-                    advance(input.size)
-            except (UnreadableError, PermissionError, FileNotFoundError) as error:
-                failed.append(
-                    f"{input.name} "
-                    + (f"cannot be read: {error.strerror}." if isinstance(error, OSError) else str(error))
-                )
-                refused.add(reading.log.id if reading else None)
-
-    with planner.observer.progress("Reading logs", sum(input.size for input in files)) as advance:
-        for spilt, flows, tally in executor.map(spill, jobs()):
-            reading = owners.popleft()
-            reading.count(spilt, flows, tally)
-            change.spills += filter(None, [spilt])
-            change.flows += filter(None, [flows])
-    for reading in readings:
-        if problem := is_mostly_unreadable(reading):
-            refused.add(reading.log.id)
-            failed.append(f"{reading.input.name} {problem}")
-    change.spills = [spill for spill in change.spills if spill.log not in refused]
-    change.flows = [file for file in change.flows if file.log not in refused]
-    return [reading for reading in readings if reading.log.id not in refused]
 
 
 def _record(store: Store, readings: list[Reading], change: Change, planner: Planner, result: IngestResult) -> None:

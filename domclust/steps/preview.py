@@ -14,9 +14,9 @@ from domclust.logs.options import ReadOptions
 from domclust.logs.parse import columns_used, parse
 from domclust.logs.syntax.base import spellings
 from domclust.logs.text import UnreadableError
-from domclust.steps.accounting import assumptions
 from domclust.steps.finding import Input, find_inputs
-from domclust.steps.planning import NothingToReadError, inspect, read_head
+from domclust.steps.intake.accounting import assumptions
+from domclust.steps.intake.planning import NothingToReadError, inspect, read_head
 
 ROWS = 5
 

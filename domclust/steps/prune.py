@@ -7,8 +7,8 @@ from itertools import groupby
 import polars as pl
 
 from domclust.steps import traffic
-from domclust.steps.batches import Outcome
-from domclust.steps.merging import Change, committing
+from domclust.steps.intake.batches import Outcome
+from domclust.steps.intake.committing import Change, committing
 from domclust.steps.seeds import seeds
 from domclust.steps.tidy import rewrite
 from domclust.store.alerts import drop_alerts

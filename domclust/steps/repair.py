@@ -9,7 +9,8 @@ from domclust.bags.flows import TUNNEL
 from domclust.bags.twins import TWIN
 from domclust.errors import DomclustError
 from domclust.steps.executor import open_executor
-from domclust.steps.merging import Change, committing, merge
+from domclust.steps.intake.committing import Change, committing
+from domclust.steps.intake.merging import merge
 from domclust.steps.observer import SILENT, Observer
 from domclust.store import inputs
 from domclust.store.flow_files import flow_files

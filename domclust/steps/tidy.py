@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from domclust.steps.batches import Batch, Work
 from domclust.steps.executor import open_executor
-from domclust.steps.merging import BATCH_ROWS, Change, committing, groups
+from domclust.steps.intake.batches import Batch, Work
+from domclust.steps.intake.committing import Change, committing
+from domclust.steps.intake.merging import BATCH_ROWS, groups
 from domclust.store.parts import Part, generation, live_parts
 from domclust.store.store import Store
 

@@ -11,8 +11,9 @@ import pytest
 
 from benchmarks.generate import Traffic, write_zeek
 from domclust.logs import text
-from domclust.steps import executor, merging
+from domclust.steps import executor
 from domclust.steps.ingest import IngestOptions, ingest
+from domclust.steps.intake import merging
 from domclust.steps.observer import Observer
 from domclust.store.store import Store
 

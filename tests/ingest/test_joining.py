@@ -6,7 +6,8 @@ import pytest
 
 from benchmarks.generate import Traffic, chunks, write_zeek
 from domclust.logs import text
-from domclust.steps import merging, traffic
+from domclust.steps import traffic
+from domclust.steps.intake import merging
 from domclust.store.parts import generation
 
 TOTALS = {"bytes_up": 1000, "bytes_down": 7001, "packets_up": 11, "packets_down": 13, "duration": pytest.approx(9)}
@@ -24,6 +25,22 @@ def test_keep_alive_shares_add_up_to_the_conn_row(cli, logs, order):
         cli("ingest", *(files[name] for name in names))
     assert logs.stored()["bytes_down"].to_list() == [6268, 366, 367]
     assert traffic.totals(logs.open()).select(*TOTALS).to_dicts() == [TOTALS]
+
+
+def test_later_runs_leave_the_shares_of_a_long_connection_alone(cli, logs):
+    for hour in (0, 2, 4):
+        cli("ingest", logs.zeek(f"http.{hour}.log", {"ts": hour * 3600}))
+    cli("ingest", logs.zeek("conn.log", {"duration": 4 * 3600}))
+    cli("ingest", logs.zeek("http.5.log", {"ts": 4.5 * 3600, "uid": "C2"}))
+    assert logs.stored()["bytes_down"].to_list() == [2334, 2333, 2334, 10]
+
+
+def test_all_of_zeeks_logs_in_one_stream(cli, logs):
+    stream = b"".join(
+        logs.zeek(f"{name}.log", *[{}] * n).read_bytes() for name, n in (("dns", 9), ("http", 1), ("conn", 1))
+    )
+    assert cli.one("ingest", "-", stdin=stream)["skipped"] == {"not a web request": 9}
+    assert logs.stored()["bytes_down"].to_list() == [7001]
 
 
 def test_a_late_conn_row_adds_nothing_and_can_be_undone(cli, logs):

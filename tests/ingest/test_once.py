@@ -98,7 +98,8 @@ def test_an_edited_log_is_refused_until_it_replaces_the_old(cli, logs):
     cli("ingest", logs.write("log", logs.squid(range(100))))
     path = logs.write("log", logs.squid([*range(90), *range(95, 110)]))
     assert "--replace" in cli("ingest", path, code=1).err
-    cli("ingest", path, "--replace")
+    logs.write("a-shorter-copy", logs.squid(range(50)))
+    cli("ingest", logs.folder, "--replace")
     assert len(logs.stored()) == 105
 
 

@@ -38,8 +38,8 @@ FORMAT = Format(
             "action": ("action", "disposition"),
             "tls_fingerprint": "tls.ja3_hash.value",
             "tls_issuer": "tls.certificate.issuer",
-        }
-        | flags("connection_info.flag_history"),
+            **flags("connection_info.flag_history"),
+        },
         when=pl.col("class_uid").fill_null("4002") == "4002",
         units={"duration": 1e-3},
     ),

@@ -85,8 +85,8 @@ FORMAT = Format(
             "packets_down": "resp_pkts",
             "inbound": pl.col("local_orig").is_in(["F", "false"]) & pl.col("local_resp").is_in(["T", "true"]),
             "web": pl.col("service").str.contains("http|ssl|quic|tls").fill_null(pl.col("proto") != "icmp"),
-        }
-        | flags("history"),
+            **flags("history"),
+        },
         when=_log("conn", has("conn_state", "history", "orig_bytes")),
     ),
 )

@@ -8,12 +8,13 @@ from xxhash import xxh3_128
 from domclust.bags.connections import to_connections
 from domclust.logs.content import Piece, marks_of
 from domclust.logs.layout import Layout, split
-from domclust.logs.parse import Tally, parse
+from domclust.logs.parse import parse
 from domclust.logs.syntax.base import Chunk
 from domclust.logs.syntax.parquet import Parquet
+from domclust.logs.tally import Tally
 from domclust.logs.text import BLOCK, count_lines, open_text
 from domclust.steps.finding import Input
-from domclust.steps.spilling import Spill
+from domclust.steps.intake.spilling import Spill
 from domclust.store.flow_files import FlowFile
 from domclust.store.inputs import Import
 

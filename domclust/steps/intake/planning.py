@@ -12,8 +12,8 @@ from domclust.logs.parse import OTHER_EVENT, parse, with_date_order
 from domclust.logs.syntax.base import Chunk, decode
 from domclust.logs.text import UnreadableError, open_text
 from domclust.steps.finding import Input
+from domclust.steps.intake.reading import Reading
 from domclust.steps.observer import Observer
-from domclust.steps.reading import Reading
 from domclust.store import inputs
 from domclust.store.inputs import Import
 from domclust.store.store import Store
@@ -40,10 +40,8 @@ def inspect(input: Input, head: bytes, options: ReadOptions) -> tuple[Layout, Ch
         raise NothingToReadError(OTHER, f"{input.name} {error}") from None
     layout = with_date_order(layout, first)
     # Zeek writes dozens of other logs, each to a file of its own.
-    if layout.name == "zeek" and not re.match(r"#path\W(http|ssl|conn)\b", first.header):
-        requests, _, tally = parse(
-            layout, replace(first, text=first.text[: first.text.find(b"\n", 20_000) + 1 or None])
-        )
+    if layout.name == "zeek" and not (input.piped or re.match(r"#path\W(http|ssl|conn)\b", first.header)):
+        requests, _, tally = parse(layout, first)
         if tally.skipped[OTHER_EVENT] and not (len(requests) or tally.flows or b'"_path"' in head):
             raise NothingToReadError(OTHER)
     return layout, first
@@ -94,13 +92,14 @@ class Planner:
         if match and self._replaces(match.log):
             old, match = self._log(match.log), None
             self.replaced[id] = old.id
-            if not self.replacing:
-                options, source = ReadOptions(**old.options), old.source
+            self.ledger.forget(old.id)
+            options, source = options if self.replacing else ReadOptions(**old.options), source or old.source
         if match:
             self._check(input, match)
             options = ReadOptions(**self._log(match.log).options)
         layout, _ = inspect(input, head, options)
         if match and match.piece and self.ledger.is_latest(match.piece):
+            self._log(match.log).path = input.name
             return Reading(input, self._log(match.log), layout, head, match.piece, match.amended)
         self._logs[id] = Import(id, input.name, source or layout.name, layout.name, options.given())
         return Reading(input, self._logs[id], layout, head, match.piece if match and not match.amended else None)

@@ -8,8 +8,9 @@ import polars as pl
 from domclust.bags.connections import to_connections
 from domclust.bags.nesting import STORED
 from domclust.logs.layout import Layout
-from domclust.logs.parse import Tally, parse
+from domclust.logs.parse import parse
 from domclust.logs.syntax.base import Chunk
+from domclust.logs.tally import Tally
 from domclust.logs.values import filled
 from domclust.store.flow_files import FlowFile
 from domclust.store.part_files import new_name, staged_path

@@ -6,9 +6,10 @@ from domclust.bags.connections import INBOUND
 from domclust.bags.flows import TUNNEL
 from domclust.bags.twins import TWIN
 from domclust.logs.layout import Layout
-from domclust.logs.parse import OTHER_EVENT, Tally
+from domclust.logs.parse import OTHER_EVENT
+from domclust.logs.tally import Tally
+from domclust.steps.intake.reading import Reading
 from domclust.steps.observer import Observer
-from domclust.steps.reading import Reading
 
 EXPECTED = (OTHER_EVENT, INBOUND, TUNNEL, TWIN)
 SHOWN = 8

@@ -14,7 +14,7 @@ import polars.selectors as cs
 from domclust.bags import flows, twins
 from domclust.bags.nesting import STORED
 from domclust.logs.values import conform, filled
-from domclust.steps.spilling import Spill
+from domclust.steps.intake.spilling import Spill
 from domclust.store.part_files import Written, read_flows, read_parts, write_batch
 from domclust.store.parts import Part
 
