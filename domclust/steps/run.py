@@ -86,7 +86,7 @@ def run(
             new_domains=alerts.get("new_domain", 0),
             alerts=alerts,
             alerts_after=last["alert"],
-            report=report and str(report),
+            report=str(report) if report else None,
             **found,
         )
 
