@@ -53,6 +53,9 @@ def _split_url(requests: pl.DataFrame) -> pl.DataFrame:
     only_paths = rows["base"].str.starts_with("/").all()
     origin = pl.lit("") if only_paths else pl.col("base").str.extract(r"^(?:[A-Za-z][\w+.-]*://)?[^/#]*", 0)
     rows = rows.with_columns(origin=origin)
+    if not only_paths:  # on the wire, a target without a scheme is a path, however odd, unless it is a tunnel's
+        is_path = pl.col("on_wire") & pl.col("method").ne_missing("CONNECT") & ~pl.col("origin").str.contains("://")
+        rows = rows.with_columns(origin=pl.when(is_path).then(pl.lit("")).otherwise("origin"))
     path = pl.coalesce("path", pl.col("base").str.strip_prefix(pl.col("origin")))
     query = pl.coalesce(pl.col("query").str.strip_prefix("?"), "rest")
     return rows.with_columns(path=path, query=query.replace("", None)).drop("url", "base", "rest")
@@ -84,7 +87,8 @@ def _locate(rows: pl.DataFrame) -> pl.DataFrame:
     tunnel = connect | pl.col("handshake") | scheme.is_in(TUNNELS).fill_null(False)
     # On the wire, only a request to a proxy names its host in the URL. The logged server is then that proxy.
     proxied = (connect | pl.col("named_scheme").is_not_null()) & pl.col("on_wire")
-    default_port = pl.when(tunnel).then(443).otherwise(scheme.replace_strict(PORTS, default=None))
+    usual_port = pl.when(tunnel).then(443).otherwise(scheme.replace_strict(PORTS, default=None))
+    default_port = pl.when(pl.col("protocol").is_not_null()).then(usual_port)  # a bare list of URLs gets no feature
     path = pl.when(pl.col("path").str.starts_with("/")).then("path").otherwise("/" + pl.col("path"))
     return rows.with_columns(
         scheme=pl.when(tunnel).then(pl.lit("https")).otherwise(scheme),

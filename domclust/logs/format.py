@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import polars as pl
 
@@ -23,6 +24,11 @@ class Record:
     when: pl.Expr | None = None
     units: Mapping[str, float] = field(default_factory=dict)
     timed_at_end: bool = False
+
+    @cached_property
+    def columns(self) -> dict[str, list[str]]:
+        """For each field, the columns that it comes from."""
+        return {name: list(dict.fromkeys(expression(source).meta.root_names())) for name, source in self.fields.items()}
 
 
 @dataclass(frozen=True)

@@ -61,7 +61,7 @@ def recognise(path: Path, head: bytes, options: ReadOptions) -> tuple[Layout, Ch
     chunks = islice(syntax.chunks(path, 1000), 1) if isinstance(syntax, Parquet) else split(syntax, [head])
     first = max(chunks, key=lambda chunk: (bool(chunk.header), len(chunk.text)), default=Chunk(b""))
     columns = syntax.columns(first) if first.text else []
-    layout = Layout(syntax, options.format or _format_of(columns, options), options)
+    layout = Layout(syntax, _format_of(columns, options), options)
     for field, text in options.mapping.items():
         column, unit = split_unit(field, text)
         if key(column) not in map(key, columns):
@@ -88,6 +88,11 @@ def split(syntax: Syntax, blocks: Iterable[bytes], header: str = "", line: int =
 
 def _format_of(columns: list[str], options: ReadOptions) -> str:
     keys = set(map(key, columns))
+    if options.format:
+        used = with_mapping(FORMATS[options.format], options.mapping).requests.columns
+        if sum(not keys.isdisjoint(map(key, names)) for names in used.values()) < 3:
+            raise NoLogError(f"is not in the format {options.format}. Its columns are: {_listed(columns)}.")
+        return options.format
     for format in FORMATS.values():
         known = keys | set(options.mapping) if format is own.FORMAT else keys
         if any(known.issuperset(map(key, sign.split())) for sign in format.signs):

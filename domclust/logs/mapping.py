@@ -37,6 +37,8 @@ def split_unit(field: str, text: str) -> tuple[str, str | None]:
 
 
 def with_mapping(format: Format, mapping: Mapping[str, str]) -> Format:
+    if not mapping:
+        return format
     fields, units = dict(format.requests.fields), dict(format.requests.units)
     for field, text in mapping.items():
         fields[field], unit = split_unit(field, text)

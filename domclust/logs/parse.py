@@ -58,13 +58,9 @@ def with_date_order(layout: Layout, first: Chunk) -> Layout:
     return replace(layout, time_unit=date_order(times.to_series()))
 
 
-def columns_used(record: Record) -> dict[str, list[str]]:
-    return {name: list(dict.fromkeys(expression(source).meta.root_names())) for name, source in record.fields.items()}
-
-
 def _table(layout: Layout, format: Format, chunk: Chunk) -> pl.DataFrame:
     records = format.records.values()
-    wanted = {column for record in records for columns in columns_used(record).values() for column in columns}
+    wanted = {column for record in records for columns in record.columns.values() for column in columns}
     wanted |= {column for record in records if record.when is not None for column in record.when.meta.root_names()}
     table = layout.syntax.read(chunk, sorted(wanted))
     return table.rechunk().with_columns(

@@ -56,11 +56,9 @@ def find_inputs(paths: Sequence[Path | str], scratch: Path) -> list[Input]:
 def _files_in(folder: Path) -> Iterator[Input]:
     """Links are followed, as Zeek's `current` is one. Hidden files and stores are passed over."""
 
-    def fail(error: OSError) -> None:
-        raise error
-
     visited = set()
-    for parent, folders, files in os.walk(folder, onerror=fail, followlinks=True):
+    closed: list[OSError] = []
+    for parent, folders, files in os.walk(folder, onerror=closed.append, followlinks=True):
         if CATALOG in files or Path(parent).resolve() in visited:
             folders.clear()
             continue
@@ -69,6 +67,8 @@ def _files_in(folder: Path) -> Iterator[Input]:
         for path in (Path(parent, name) for name in sorted(files) if not name.startswith(".")):
             if path.is_file():
                 yield Input(path, _printable(path), stamp_of(path), named=False)
+    for path in (Path(error.filename) for error in closed):  # opening it fails again, and is reported like a file
+        yield Input(path, _printable(path), "0", named=False)
 
 
 def _printable(path: Path | str) -> str:

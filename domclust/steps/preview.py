@@ -11,7 +11,7 @@ import polars as pl
 from domclust.bags.connections import to_connections
 from domclust.logs.columns import COLUMNS, FLOW_FEATURES
 from domclust.logs.options import ReadOptions
-from domclust.logs.parse import columns_used, parse
+from domclust.logs.parse import parse
 from domclust.logs.syntax.base import spellings
 from domclust.logs.text import UnreadableError
 from domclust.steps.finding import Input, find_inputs
@@ -56,7 +56,7 @@ def _preview(input: Input, options: ReadOptions) -> Preview:
     present = {"requests": (~rows["handshake"]).any(), "handshakes": rows["handshake"].any(), "flows": tally.flows}
     mapping: dict[str, list[str]] = {}
     for kind, record in layout.format.records.items():
-        for name, used in columns_used(record).items() if present[kind] or not any(present.values()) else ():
+        for name, used in record.columns.items() if present[kind] or not any(present.values()) else ():
             if found := spellings(columns, used):
                 mapping[name] = list(dict.fromkeys((*mapping.get(name, ()), *found.values())))
     features = [name for name in FLOW_FEATURES if any(name in table and table[name].count() for table in (rows, flows))]

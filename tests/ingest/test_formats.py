@@ -16,10 +16,13 @@ SAME = {
     "host": "www.shop.example",
     "path": "/cart/add",
     "query": "item=7",
-    "server_port": 80,
 }
 SIZES = {"bytes_up": 300, "bytes_down": 4000}
-FLOW = SIZES | {"duration": 2, "packets_up": 5, "packets_down": 6, "tcp_connections": 1, "client_port": 50000}
+FLOW = (
+    SIZES
+    | {"server_port": 80}
+    | {"duration": 2, "packets_up": 5, "packets_down": 6, "tcp_connections": 1, "client_port": 50000}
+)
 FLAGS = {"syn_up": 1, "synack_down": 1, "rst_up": 0, "rst_down": 1, "fin_up": 1, "fin_down": 0}
 SYSLOG = "<134>Mar  2 12:00:05 gateway logger[7]: "
 
@@ -42,7 +45,7 @@ CEF = (
 CASES = {
     "columns": (
         f"Time;Client;URL;Bytes Up;bytes_down;duration\n02.03.2025 12:00;10.0.0.1;{URL};300;4.000;0,5\n",
-        SIZES | {"duration": 0.5},
+        SIZES | {"duration": 0.5, "server_port": None},
     ),
     "columns in JSON": (
         lines({"time": 1740916800000, "client": "10.0.0.1", "url": URL, "user": "pat"}),
@@ -89,7 +92,7 @@ CASES = {
     ),
     "squid behind syslog": (
         f"{SYSLOG}1740916800.000 0 10.0.0.1 TCP_MISS/200 4000 GET {URL} - HIER_DIRECT/192.0.2.1 text/html\n",
-        {"action": "allowed", "server_ip": "192.0.2.1", "status": 200},
+        {"server_port": 80, "action": "allowed", "server_ip": "192.0.2.1", "status": 200},
     ),
     "squid combined": (
         f'10.0.0.1 - - [02/Mar/2025:13:00:00 +0100] "GET {URL} HTTP/1.1" 200 4000 "-" "Tool 1.0" '
@@ -213,6 +216,18 @@ def test_an_unknown_table_says_which_map_to_try(cli, logs):
     units = ("--map", "time=when:dmy", "--map", "duration=took:ms", "--map", "bytes_up=sent:KiB")
     cli("ingest", path, *offered, *units, "--timezone", "Europe/Prague")
     assert logs.stored().select("time", "duration", "bytes_up").row(0) == (SAME["time"], 1.5, 2048)
+
+
+def test_a_format_that_does_not_fit_is_refused(cli, logs):
+    assert (
+        "is not in the format cef" in cli("ingest", logs.write("log", logs.squid([1])), "--format", "cef", code=1).err
+    )
+    assert cli.one("ingest", logs.folder, "--format", "squid")["connections"] == 1
+
+
+def test_squids_own_errors_do_not_make_its_log_unreadable(cli, logs):
+    noise = b"1.000 0 10.0.0.9 NONE_NONE/000 0 - error:transaction-end-before-headers - HIER_NONE/- -\n"
+    assert cli.one("ingest", logs.write("log", noise * 5 + logs.squid([1])))["skipped"] == {"not a web request": 5}
 
 
 def test_columns_without_a_header_are_mapped_by_number(cli, logs):

@@ -73,6 +73,16 @@ def test_a_row_without_a_host_uses_its_server(cli, logs):
     assert logs.stored().select("domain", "scheme").rows() == [("2001:db8::1", "https")]
 
 
+def test_a_target_names_the_host_only_if_it_is_a_whole_url(cli, logs):
+    targets = ["index.html", "/go?to=http://other.example/", "http://other.example:81/"]
+    cli("ingest", logs.zeek("http.log", *({"ts": n, "uri": uri} for n, uri in enumerate(targets))))
+    assert logs.stored().select("domain", "path", "server_ip", "server_port").rows() == [
+        ("shop.example", "/index.html", "192.0.2.1", 80),
+        ("shop.example", "/go", "192.0.2.1", 80),
+        ("other.example", "/", None, 81),
+    ]
+
+
 def test_a_reused_uid_joins_the_flow_of_its_own_time(cli, logs):
     logs.zeek("http.log", {}, {"ts": 86400})
     logs.zeek("conn.log", {"resp_bytes": 1}, {"ts": 86400, "resp_bytes": 2})

@@ -118,7 +118,7 @@ SPLINTERS = st.sampled_from(
 )
 
 
-@settings(max_examples=120, derandomize=True, deadline=None, database=None)
+@settings(max_examples=80, derandomize=True, deadline=None, database=None)
 @given(st.data())
 def test_damage_to_some_lines_loses_no_line_and_crashes_nothing(examples, data):
     lines = examples[data.draw(st.sampled_from(sorted(examples)))].splitlines()

@@ -25,6 +25,7 @@ FORMAT = Format(
             # Any other peer is a parent proxy.
             "server_ip": pl.when(pl.col("hierarchy").str.contains("DIRECT|ORIGINAL_DST|PINNED")).then("peer"),
         },
+        when=~pl.col("url").str.starts_with("error:"),  # as from each health check that sends nothing
         units={"duration": 1e-3},
         timed_at_end=True,
     ),

@@ -9,7 +9,7 @@ TAKEN = number("time-taken") / pl.when(pl.col("time-taken").str.contains(".", li
 
 FORMAT = Format(
     "w3c",
-    signs=tuple(f"c-ip {place}" for place in ("cs-host", "cs-url", "cs-uri", "c-url", "r-host", "cs(Host)")),
+    signs=tuple(f"c-ip {place}" for place in ("cs-host", "cs-url", "cs-uri", "c-url", "r-host")),
     requests=Record(
         {
             "time": pl.coalesce("timestamp", pl.col("date") + " " + pl.col("time"), "gmttime", "localtime", "stamp"),

@@ -12,7 +12,7 @@ from domclust.logs.parse import parse
 from domclust.logs.syntax.base import Chunk
 from domclust.logs.syntax.parquet import Parquet
 from domclust.logs.tally import Tally
-from domclust.logs.text import BLOCK, count_lines, open_text
+from domclust.logs.text import BLOCK, UnreadableError, count_lines, open_text
 from domclust.steps.finding import Input
 from domclust.steps.intake.spilling import Spill
 from domclust.store.flow_files import FlowFile
@@ -57,6 +57,8 @@ class Reading:
             is_parquet = isinstance(syntax, Parquet)
             while data := text.read(BLOCK if is_parquet else min(BLOCK, start - text.position)):
                 hasher.update(data)
+            if start and start == known.length and hasher.digest() != known.digest:
+                raise UnreadableError("was replaced while it was being read. Run this again.")
             if isinstance(syntax, Parquet):
                 yield from syntax.chunks(self.input.path)
             for last in split(syntax, whole_lines(), last.header, last.first_line):  # noqa: B020
