@@ -8,14 +8,17 @@ import polars as pl
 from domclust.logs.values import map_values
 
 # A name is taken for a credential by how it ends, so api_key and authToken are, and keyword and author are not.
-ENDINGS = r"passw(?:or)?d\d?|passphrase|passcode|pwd|token|secret|sess(?:ion)?(?:[_-]?id)?|signature|credentials?|jwt"
+ENDINGS = (
+    r"passw(?:or)?d(?:[0-9]|[_-]?confirm(?:ation)?)?|passphrase|passcode|pwd|secret|signature|credentials?|jwt"
+    r"|(?:token|sess|session)(?:[_-]?id)?"
+)
 KEYS = r"(?:api|app|access|auth|secret|private|session|client|license|user)key"
 WORDS = r"key|pass|pw|auth|authorization|sid|sig|otp|ticket|assertion|samlresponse"
 NAME = rf"(?:(?i:{ENDINGS}|{KEYS})|(?:^|[^A-Za-z]|%[0-9A-Fa-f]{{2}})(?i:{WORDS})|[a-z](?:Key|Pass|Auth))(?:\]|%5[Dd])?"
 # A value in a query, in a query inside a query, and in JSON.
 VALUES = {
-    "=": r"[^&#]+",
-    "%3[Dd]": r"(?:[^&#%]|%[^2&#]|%2[^6&#])+",
+    "=": r"[^&]+",
+    "%3[Dd]": r"(?:[^&%]|%[^2&]|%2[^6&])+",
     '":"': r'[^"&]+',
     "%22%3[Aa]%22": r"(?:[^&%]|%[^2&]|%2[^2&])+",
 }

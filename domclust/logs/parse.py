@@ -1,6 +1,7 @@
 """A chunk of a log as typed requests and flows, with a reason for every line that is neither."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 
 import polars as pl
@@ -11,7 +12,7 @@ from domclust.logs.layout import Layout
 from domclust.logs.syntax.base import BROKEN, LINE, Chunk, blank
 from domclust.logs.tally import Tally
 from domclust.logs.times import TIME, date_order, named_zone, to_time
-from domclust.logs.values import conform, map_values, to_action, to_number
+from domclust.logs.values import conform, map_values, to_action, to_number, to_protocol
 
 COUNTERS = tuple(name for name in FLOW_FEATURES if name not in ("client_port", "server_port", "protocol"))
 REQUESTS = pl.Schema(
@@ -26,6 +27,7 @@ FLOWS = pl.Schema(
 )
 NO_REQUESTS, NO_FLOWS = REQUESTS.to_frame(), FLOWS.to_frame()
 SWAPPED = {f"{name}_{a}": f"{name}_{b}" for name in ("bytes", "packets") for a, b in (("up", "down"), ("down", "up"))}
+WORDS: dict[str, Callable[[str], str]] = {"action": to_action, "method": str.upper, "protocol": to_protocol}
 OTHER_EVENT = "not a web request"
 
 
@@ -89,14 +91,13 @@ def _typed(rows: pl.DataFrame, record: Record, layout: Layout, tally: Tally) -> 
         fields = fields.with_columns(
             duration=(_times(fields, "end", layout, tally) - times).dt.total_microseconds() / 1e6
         )
+    for name, word in WORDS.items():
+        if name in fields and fields[name].dtype == pl.String:
+            fields = fields.with_columns(map_values(fields[name], word, pl.String))
     for column in fields:
         if column.name in NUMBERS and column.null_count() < len(column):
             typed[column.name] = to_number(column, column.name != "duration", record.units.get(column.name, 1))
             tally.bad_values += Counter({column.name: typed[column.name].null_count() - column.null_count()})
-    if "action" in fields:
-        typed["action"] = map_values(fields["action"], to_action, pl.String)
-    if "method" in fields:
-        typed["method"] = map_values(fields["method"], str.upper, pl.String)
     if record.timed_at_end and "duration" in typed:
         typed["time"] = times - (typed["duration"].fill_null(0) * 1e6).round().cast(pl.Int64).cast(pl.Duration("us"))
     fields = fields.with_columns(**typed)

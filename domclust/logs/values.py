@@ -7,7 +7,17 @@ from typing import Any
 import polars as pl
 from polars.datatypes import DataTypeClass
 
-PROTOCOLS = {"icmp": 1, "tcp": 6, "udp": 17, "ipv6-icmp": 58, "quic": 17}
+PROTOCOLS = {
+    "icmp": 1,
+    "gre": 47,
+    "esp": 50,
+    "sctp": 132,
+    "unknown_transport": 255,
+    "tcp": 6,
+    "udp": 17,
+    "ipv6-icmp": 58,
+    "quic": 17,
+}
 BLOCKED = re.compile(r"block|den(y|ied)|drop|reset|reject|refuse|sinkhole", re.IGNORECASE)
 LARGEST = 1e13  # of any counter, so that sums cannot overflow
 
@@ -82,7 +92,11 @@ def _spelt_number(text: str, whole: bool) -> float | None:
     try:
         return float(re.sub(r"[.,](?=.*[.,])", "", digits).replace(",", "."))
     except ValueError:
-        return PROTOCOLS.get(digits.lower())
+        return None
+
+
+def to_protocol(text: str) -> str:
+    return str(PROTOCOLS.get(text.lower(), text))
 
 
 def to_action(text: str) -> str:

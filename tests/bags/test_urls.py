@@ -84,7 +84,7 @@ def test_secrets_give_way_to_their_shape(text, expected):
 
 @settings(max_examples=100, derandomize=True, deadline=None, database=None)
 @given(
-    st.text('ab=&?%3D2"\0:', max_size=12), st.text('z=%"\0é;', max_size=6), st.sampled_from(["key", "Password", "sid"])
+    st.text('ab=&?%3D2"\0:', max_size=12), st.text('z#=%"\0é;', max_size=6), st.sampled_from(["key", "Password", "sid"])
 )
 def test_no_text_around_a_secret_lets_it_through(before, inside, name):
     assert "Q" not in without_secrets(pl.Series([f"{before}&{name}=Q{inside}Q&{before}"]))[0]

@@ -44,7 +44,7 @@ def merge(store: Store, change: Change, executor: Executor, observer: Observer) 
     twinned = _twinned(store, change.spills)
 
     spills = sorted(change.spills, key=lambda spill: (spill.first, spill.log))
-    batches = [Batch(number, spills=group) for number, group in enumerate(groups(spills, lambda s: s.connections))]
+    batches = [Batch(number, spills=group) for number, group in enumerate(groups(spills, lambda spill: spill.weight))]
     involved = losing | joining | (twinned or set())
     stored = enumerate((part for part in live if part in involved), len(batches))
     batches += [Batch(number, parts=(part,), rewrite=part in losing) for number, part in stored]

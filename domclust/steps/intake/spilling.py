@@ -15,6 +15,8 @@ from domclust.logs.values import filled
 from domclust.store.flow_files import FlowFile
 from domclust.store.part_files import new_name, staged_path
 
+USUAL_BYTES = 500
+
 
 @dataclass(frozen=True)
 class Job:
@@ -38,6 +40,11 @@ class Spill:
     first: int
     last: int
     keyed: bool
+
+    @property
+    def weight(self) -> int:
+        """In connections of the usual size, so that long URLs make for smaller batches."""
+        return max(self.connections, self.path.stat().st_size // USUAL_BYTES)
 
 
 def spill(job: Job) -> tuple[Spill | None, FlowFile | None, Tally]:
