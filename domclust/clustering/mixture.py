@@ -90,7 +90,7 @@ class Mixture:
         """
         points = self.projection(vectors)
         parts = (fit.explain(points, fit.votes / (fit.votes.sum(1, keepdims=True) + 1))[1] for fit in self.restarts)
-        return np.asarray(sum(parts)) / len(self.restarts)
+        return np.asarray(sum(parts) / len(self.restarts))
 
     def surprise(self, vectors: Floats) -> Floats:
         """Minus the log density, up to a constant. What PCA drops counts too, since outliers often lie there."""
