@@ -9,12 +9,15 @@ _CALLED = pl.concat_str(
 )
 
 
-def malicious_domains(domains: pl.DataFrame, contacts: pl.DataFrame) -> pl.DataFrame:
-    """`contacts` has a row for each domain and client, with connections, first_seen and last_seen."""
+def malicious_domains(domains: pl.DataFrame, contacts: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
+    """`contacts` has a row for each domain and client, with connections, first_seen and last_seen.
+
+    `known` has the contacts that were reported before, and so names every domain that has been malicious.
+    """
     clients = contacts.group_by("domain").agg(
         pl.sum("connections"), pl.min("first_seen"), pl.max("last_seen"), clients=pl.col("client").sort()
     )
-    found = domains.filter(MALICIOUS, pl.col("last_verdict").ne_missing("malicious"))
+    found = domains.filter(MALICIOUS).join(known, on="domain", how="anti", maintain_order="left")
     count = pl.col("clients").list.len()
     who = pl.when(count <= 2).then(pl.col("clients").list.join(" and ")).otherwise(pl.format("{} clients", count))
     return (
@@ -29,7 +32,8 @@ def malicious_domains(domains: pl.DataFrame, contacts: pl.DataFrame) -> pl.DataF
 def new_clients(domains: pl.DataFrame, contacts: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
     return (
         contacts.join(known, on=["domain", "client"], how="anti")
-        .join(domains.filter(MALICIOUS, last_verdict="malicious").select("domain", "cluster", *JUDGEMENT), on="domain")
+        .join(known, on="domain", how="semi")
+        .join(domains.select("domain", "cluster", *JUDGEMENT), on="domain")
         .sort("domain", "client")
         .with_columns(
             type=pl.lit("new_client"), message=pl.format("{} reached {}, known as {}", "client", "domain", _CALLED)

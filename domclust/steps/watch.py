@@ -41,7 +41,7 @@ def watch(store: Store, table: pl.DataFrame, verdicts: pl.DataFrame, observer: O
             contradictions.join(before["contradictions"], on=before["contradictions"].columns, how="anti"),
             threats.flipped_verdicts(domains),
             threats.new_clients(domains, contacts, before["contacts"]),
-            threats.malicious_domains(domains, contacts),
+            threats.malicious_domains(domains, contacts, before["contacts"]),
         )
         now: Memory = {
             "domains": domains.select(

@@ -100,6 +100,13 @@ def test_a_flipped_verdict_is_raised_and_starting_verdicts_do_not_undo_it(first_
     assert {row["domain"]: row["verdict"] for row in first_day.json("label", "list")}[domain] == "malicious"
 
 
+def test_a_domain_is_announced_as_malicious_only_once(first_day, hour):
+    domain = judged(first_day, "malicious")
+    for verdict in ("legitimate", "malicious"):
+        first_day("label", "set", verdict, domain)
+        assert [alert["type"] for alert in hour() if alert["domain"] == domain] == ["verdict_flipped"]
+
+
 def test_a_feed_that_contradicts_a_verdict_is_raised_once(first_day, hour, tmp_path):
     domain = judged(first_day, "legitimate")
     (feed := tmp_path / "feed.txt").write_text(f"{domain}\n{judged(first_day, 'malicious')}\nunseen.test\n")

@@ -21,7 +21,7 @@ def outcome(cli):
     return sorted(map(repr, stored)), alerts, cli.one("status")["model"], cli.json("cluster"), files
 
 
-@pytest.mark.parametrize(("how", "code", "stride"), [("kill", -signal.SIGKILL, 5), ("full", 1, 12)])
+@pytest.mark.parametrize(("how", "code", "stride"), [("kill", -signal.SIGKILL, 6), ("full", 1, 12)])
 def test_the_next_run_finishes_an_interrupted_one(first_day, make_cli, sample, tmp_path, how, code, stride):
     job = ["run", sample / "zeek", "--steps", "2"]
     whole = make_cli(shutil.copytree(first_day.store, tmp_path / "whole"))
