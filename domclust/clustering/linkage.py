@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 
 from domclust.embedding.neighbours import Rows, Vectors, nearest_others
 
-THRESHOLD = 0.5
+THRESHOLD = 0.48
 MERGE = 0.8  # two clusters that were apart yesterday must be much more alike, or they would merge and split by turns
 ROUNDS = 18
 SEARCH_EVERY = 6  # rounds; in between, a group's candidates are those of its parts

@@ -1,6 +1,6 @@
 """A regular expression for what some domains' URLs have in common, to read and to hunt with.
 
-Only short, word-like text is kept as it is. Anything else becomes a character class, so a pattern holds no tokens or keys.
+Only short, word-like text is kept as it is. Anything else becomes a character class, which hides tokens and keys.
 """
 
 import re

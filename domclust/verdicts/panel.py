@@ -14,6 +14,7 @@ Mask = NDArray[np.bool_]
 
 WITNESSES = 6  # the nearest judged domains of each verdict
 NEAR = 0.5
+UNSHARED = 0.3  # the most similar that two domains can count as, if they share no traits
 VOTERS = 1_200
 EXACT_SHARE = 0.7  # of the vote's kernel; the rest is learnt
 RIDGE = 0.15
@@ -64,7 +65,15 @@ class Panel:
         numbers = np.concatenate([side[places] for side, _, places in found], axis=1)
         similarities[self.seeds.rows[numbers] == rows[:, None]] = 0
         order = np.argsort(-similarities, axis=1, kind="stable")
-        return np.take_along_axis(similarities, order, 1).clip(0, 1), np.take_along_axis(numbers, order, 1)
+        similarities, numbers = (
+            np.take_along_axis(similarities, order, 1).clip(0, 1),
+            np.take_along_axis(numbers, order, 1),
+        )
+        # Whatever a network has learnt, domains that share next to no traits are not near.
+        close = np.flatnonzero(similarities[:, 0] > UNSHARED)
+        overlap = (asked.traits[close] * self.points.traits[self.seeds.rows[numbers[close, 0]]]).sum(1)
+        similarities[close] *= ((UNSHARED + 2 * overlap) / similarities[close, 0]).clip(0, 1)[:, None]
+        return similarities, numbers
 
     def outbreak(self) -> float:
         """The share of the store that is near a malicious verdict, which stands in for the base rate."""

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -5,6 +7,7 @@ from sklearn.kernel_ridge import KernelRidge
 
 from domclust.embedding.beacons import beacon_scores
 from domclust.steps.embed import load_model, sampled
+from domclust.steps.propagate import propagate
 from domclust.steps.space import current_space
 from domclust.store.store import Store
 from domclust.verdicts import panel
@@ -69,6 +72,16 @@ def test_a_verdict_spreads_even_when_too_many_others_vote(world, monkeypatch):
     judge(world, "malicious", "upd", slice(None))
     judge(world, "malicious", "bot")
     assert said(world, world.by_domain("label", "propagate"), "bot", "verdict") == {("malicious",)}
+
+
+def test_a_network_that_confuses_two_kinds_cannot_spread_a_verdict_between_them(world):
+    judge(world, "malicious", "kit")
+    store = Store(world.cli.store)
+    space = current_space(store)
+    confused = space.points.stored.copy()
+    confused[space.rows(world.names["upd"])] = confused[space.rows(world.names["kit"])[0]]
+    verdicts = propagate(store, space=replace(space, points=replace(space.points, stored=confused)))
+    assert set(verdicts.filter(verdict="malicious")["domain"]) == set(world.names["kit"])
 
 
 def test_a_split_vote_is_an_abstention(world):

@@ -152,3 +152,24 @@ def test_the_window_ignores_a_stray_date_and_widens_for_domains(monkeypatch):
     assert window.window_start(days | {date(2026, 9, 9): 2, date(2999, 1, 1): 5000}, seen, 30) == date(2026, 1, 31)
     monkeypatch.setattr(window, "LEAST_DOMAINS", 50)
     assert window.window_start(days, seen, 30) == date(2026, 1, 11)
+
+
+def test_verdicts_draw_a_border_through_look_alikes(world):
+    """These domains differ in the size of their replies, which only the verdicts call different kinds."""
+    names = [f"two-{first}{second}.example" for first in "abcde" for second in "abcdefgh"]
+    rows = [
+        row | {"bytes_down": 90 if number % 2 else 9000}
+        for number, name in enumerate(names)
+        for row in world.rows("bot", name)
+    ]
+    world.ingest(rows)
+
+    def across():
+        world.cli("train", "--force")
+        space = current_space(Store(world.cli.store))
+        return (space.vectors[space.rows(names[::2])] @ space.vectors[space.rows(names[1::2])].T).mean()
+
+    before = across()
+    world.cli("label", "set", "malicious", *names[:8:2])
+    world.cli("label", "set", "legitimate", *names[1:8:2])
+    assert across() < before - 0.1
