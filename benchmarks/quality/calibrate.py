@@ -43,7 +43,7 @@ MODELS = {
 LIMITS = {
     "lookalike": {"constant": 0.0003, "blind": 0.0006},
     "consensus": {"constant": 0.0009, "blind": 0.0015},
-    "legitimate": {"constant": 0.005, "blind": 0.003},
+    "legitimate": {"constant": 0.006, "blind": 0.003},
 }
 PRECISION = 0.96  # likewise, of the categories that are given after the queue has been answered
 

@@ -77,7 +77,7 @@ def with_tokens(connections: pl.LazyFrame) -> pl.LazyFrame:
 
 def _families() -> dict[str, Family]:
     c = pl.col
-    port = c("server_port")
+    port = c("server_port").fill_null(pl.when(c("scheme") == "https").then(443).when(c("scheme") == "http").then(80))
     url_length = c("host").str.len_bytes() + c("path").str.len_bytes() + c("query").str.len_bytes().fill_null(0)
     network = pl.when("address").then("domain").otherwise("server_ip").str.extract(r"^\w+[.:]\w+", 0)
     return {
