@@ -1,5 +1,7 @@
 """Failures that a user can act on. Each message gives the cause and the remedy."""
 
+from collections.abc import Collection
+
 
 class DomclustError(Exception):
     exit_code = 1
@@ -15,3 +17,8 @@ class StoreBusyError(DomclustError):
 
 class DivergedError(DomclustError):
     """Training met a loss that is not a number."""
+
+
+def require_known(kind: str, name: str, known: Collection[str]) -> None:
+    if name not in known:
+        raise UsageError(f"Unknown {kind} {name!r}. Choose from: {', '.join(known)}.")

@@ -61,14 +61,14 @@ def rows_of(space: Space, domains: np.ndarray) -> np.ndarray:
 
 def single(name: str, host_only: bool = False) -> Labelled:
     source = corpus(name, host_only)
-    return Labelled(name + ", hosts only" * host_only, _store(source.requests, source.columns), source)
+    return Labelled(name + ", hosts only" * host_only, store_of(source.requests, source.columns), source)
 
 
 def mixed(host_only: bool = False) -> Labelled:
     web, malware = corpus("web", host_only), corpus("malware", host_only)
     columns = [name for name in web.columns if name in score()["MIXED_COLUMNS"]]
     requests = score()["mix"](web, malware, np.random.default_rng(0))
-    return Labelled("mixed" + ", hosts only" * host_only, _store(requests, columns), malware, web)
+    return Labelled("mixed" + ", hosts only" * host_only, store_of(requests, columns), malware, web)
 
 
 def mixed_urls() -> Labelled:
@@ -79,10 +79,10 @@ def mixed_urls() -> Labelled:
     c2.domains, c2.verdicts, c2.categories = c2.domains[kept], c2.verdicts[kept], c2.categories[kept]
     c2.captures, names = [c2.captures[row] for row in kept], set(c2.domains)
     c2.requests = [row | {"client": row["domain"], "duration": ""} for row in c2.requests if row["domain"] in names]
-    return Labelled("mixed, URLs only", _store(score()["mix"](web, c2, rng), ["time", "client", "url"]), c2, web)
+    return Labelled("mixed, URLs only", store_of(score()["mix"](web, c2, rng), ["time", "client", "url"]), c2, web)
 
 
-def _store(requests: list[dict[str, Any]], columns: list[str]) -> Store:
+def store_of(requests: list[dict[str, Any]], columns: list[str]) -> Store:
     folder = Path(tempfile.mkdtemp(dir=SCRATCH.name))
     with (folder / "requests.csv").open("w", newline="") as file:
         writer = csv.DictWriter(file, columns, extrasaction="ignore")

@@ -45,7 +45,7 @@ def url_patterns(urls: Sequence[Url]) -> Iterator[str]:
 
 
 def host_pattern(urls: Sequence[Url]) -> str:
-    alike = _commonest(urls, lambda url: (url.host.count("."), url.host[-1].isdigit() or url.host.rpartition(".")[2]))
+    alike = _commonest(urls, lambda url: (url.host.count("."), url.host[-1].isdigit()))
     columns = zip(*(url.host.split(".") for url in alike), strict=True)
     return "//" + r"\.".join(_general(alike, column) for column in columns) + r"\b"
 
@@ -59,8 +59,15 @@ def matched(pattern: str, urls: Sequence[Url]) -> float:
 def _ending(urls: Sequence[Url]) -> str:
     extension = _extension(urls[0])
     stems = [(url.path or "/").rpartition("/")[2].removesuffix(extension) for url in urls]
-    query = rf"\?.*{key}=" if (key := _key(urls)) else r"\?"
-    return f"/{_general(urls, stems)}{_literal(extension)}" + (query if urls[0].query else "$")
+    return f"/{_general(urls, stems)}{_literal(extension)}" + (_query(urls) if urls[0].query else "$")
+
+
+def _query(urls: Sequence[Url]) -> str:
+    """A name that most have, or else the shape of the first parameter."""
+    if key := _key(urls):
+        return rf"\?.*{key}="
+    names, signs, values = zip(*((url.query or "").partition("&")[0].partition("=") for url in urls), strict=True)
+    return rf"\?{_general(urls, names)}" + (f"={_general(urls, values)}" if all(signs) else "")
 
 
 def _key(urls: Sequence[Url]) -> str | None:
@@ -79,7 +86,7 @@ def _general(urls: Sequence[Url], values: Sequence[str]) -> str:
     text = "".join(values)
     classes = "".join(name for name in ("a-z", "A-Z", "0-9", "_", ".", "-") if re.search(f"[{name}]", text))
     if re.search(r"[^\w.-]", text, re.ASCII):
-        classes = "^/?"
+        classes = "^/"
     elif re.fullmatch("[0-9a-f]{12,}", text) and classes == "a-z0-9":
         classes = "0-9a-f"
     shortest, longest = min(map(len, values)), max(map(len, values))

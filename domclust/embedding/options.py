@@ -1,18 +1,12 @@
 """The settings of a training run. Free of torch, so that the command line can show their defaults."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 
 from domclust.embedding.losses import LOSSES
-from domclust.errors import UsageError
+from domclust.errors import UsageError, require_known
 
 INDEXES = ("kmeans", "spectral")
 LARGEST_BATCH = 4096  # the losses compare every two bags of a batch
-
-
-def require_known(kind: str, name: str, known: Collection[str]) -> None:
-    if name not in known:
-        raise UsageError(f"Unknown {kind} {name!r}. Choose from: {', '.join(known)}.")
 
 
 @dataclass(frozen=True)

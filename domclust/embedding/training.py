@@ -85,7 +85,7 @@ def balanced(labels: Tensor, batch: int) -> Sampler:
 
 
 def _require_labels(labels: Tensor, loss: str) -> None:
-    sizes = labels[labels >= 0].unique(return_counts=True)[1]
+    sizes = torch.unique(labels[labels >= 0], return_counts=True)[1]
     if len(sizes) < 2 or sizes.max() < 2:
         raise DomclustError(
             f"The {loss} loss needs labels of two or more classes, and two labels of one class; there are "

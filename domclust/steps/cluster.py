@@ -3,7 +3,7 @@
 import polars as pl
 
 from domclust.clustering.mixture import DEFAULT, MixtureOptions, mixture_clusters
-from domclust.errors import DomclustError, UsageError
+from domclust.errors import DomclustError, require_known
 from domclust.steps.observer import SILENT, Observer
 from domclust.steps.space import Space, current_space
 from domclust.store.clusters import cluster_events, next_cluster_id, record_events
@@ -17,8 +17,7 @@ def cluster(
     store: Store, method: str = "linkage", mixture: MixtureOptions = DEFAULT, observer: Observer = SILENT
 ) -> pl.DataFrame:
     """A row a domain, the largest cluster first: domain, cluster (null for an outlier), size, and totals."""
-    if method not in METHODS:
-        raise UsageError(f"Unknown method {method!r}. Choose from: {', '.join(METHODS)}.")
+    require_known("method", method, METHODS)
     table = _by_mixture(store, mixture, observer) if method == "em" else current_space(store, observer).table
     size = pl.when(pl.col("cluster").is_not_null()).then(pl.len().over("cluster"))
     listed = table.select("domain", "cluster", size.alias("size"), "connections", "clients", "first_seen")

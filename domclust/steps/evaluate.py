@@ -11,9 +11,8 @@ import polars as pl
 from domclust.embedding.architectures import ARCHITECTURES
 from domclust.embedding.base import network_class
 from domclust.embedding.model import JUDGED_DOMAINS, TRAINING_DOMAINS
-from domclust.embedding.options import require_known
 from domclust.embedding.traits import find_traits
-from domclust.errors import DomclustError
+from domclust.errors import DomclustError, require_known
 from domclust.evaluation.domains import Judged, Study
 from domclust.evaluation.metrics import stratified_folds
 from domclust.steps import traffic
@@ -131,5 +130,7 @@ def _traffic(store: Store, domains: pl.DataFrame, names: list[str], until: date 
     """These domains' sampled connections, with their totals as they stood at the end of that day."""
     pairs = traffic.pairs(store, domains=names, until=until)
     totals = pairs.group_by("domain").agg(pl.sum("connections"), clients=pl.n_unique("client")).collect()
-    table = domains.drop("connections", "clients").join(totals, on="domain", maintain_order="left")
-    return sampled(store, with_beacons(store, table, None), until=until)
+    table = (
+        domains.drop("connections", "clients").with_columns(beacon=0.0).join(totals, on="domain", maintain_order="left")
+    )
+    return sampled(store, with_beacons(store, table, None, until), until=until)

@@ -11,8 +11,7 @@ import polars as pl
 
 from domclust.clustering.gaussians import Labels
 from domclust.clustering.mixture import MixtureOptions
-from domclust.embedding.options import require_known
-from domclust.errors import DomclustError, UsageError
+from domclust.errors import DomclustError, UsageError, require_known
 from domclust.evaluation.datasets import classes_of, find_column, numbers_of, parse_table, without
 from domclust.evaluation.options import TableExperiment, TableMethod
 from domclust.evaluation.table import (

@@ -60,13 +60,13 @@ def profile(store: Store, old: pl.DataFrame = NO_DOMAINS, after: int | None = No
     return totals.join(old.select("domain", *DERIVED), on="domain", how="left").sort("domain")
 
 
-def with_beacons(store: Store, domains: pl.DataFrame, since: date | None) -> pl.DataFrame:
-    """Score the timing of these domains from `since` on. One with too few requests in that time keeps its score."""
+def with_beacons(store: Store, domains: pl.DataFrame, since: date | None, until: date | None = None) -> pl.DataFrame:
+    """Score the timing of these domains in those days. One with too few requests in that time keeps its score."""
     candidates = domains.filter(pl.col("clients") <= BEACON_CLIENTS, pl.col("connections") > LEAST_GAPS)
     if since:
         candidates = candidates.filter(pl.col("last_seen").dt.date() >= since)
     chunks = traffic.connections(
-        store, domains=candidates["domain"].to_list(), since=since, columns=["domain", "client", "time"]
+        store, domains=candidates["domain"].to_list(), since=since, until=until, columns=["domain", "client", "time"]
     )
     times = [chunk.cast({"domain": pl.Categorical, "client": pl.Categorical}).lazy() for chunk in chunks]
     if times:

@@ -7,7 +7,7 @@ import polars as pl
 
 from domclust.clustering.mixture import DEFAULT, MixtureOptions
 from domclust.embedding.neighbours import Rows
-from domclust.errors import UsageError
+from domclust.errors import require_known
 from domclust.steps.observer import SILENT, Observer
 from domclust.steps.seeds import seeds
 from domclust.steps.space import Space, current_space
@@ -33,8 +33,7 @@ def propagate(
     Beside the verdict, category, confidence and source: `category_confidence`, the `reason` for an abstention, the
     judged domains (or rules) that are its `evidence`, and whether neighbours have `contradicted` a verdict on record.
     """
-    if method not in METHODS:
-        raise UsageError(f"Unknown method {method!r}. Choose from: {', '.join(METHODS)}.")
+    require_known("method", method, METHODS)
     space = space or current_space(store, observer)
     rows = np.arange(len(space.table)) if rows is None else rows
     judged = seeds(store, space.table["domain"]).drop("time")

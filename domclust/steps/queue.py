@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from domclust.errors import UsageError
+from domclust.errors import UsageError, require_known
 from domclust.steps.observer import SILENT, Observer
 from domclust.steps.propagate import propagate
 from domclust.steps.seeds import skipped
@@ -26,8 +26,7 @@ def next_domains(
     verdicts: pl.DataFrame | None = None,
 ) -> pl.DataFrame:
     """The domains most worth a look, best first. Pass the space and its propagated `verdicts` if they are at hand."""
-    if order not in ORDERS:
-        raise UsageError(f"Unknown order {order!r}. Choose from: {', '.join(ORDERS)}.")
+    require_known("order", order, ORDERS)
     if count > MOST:
         raise UsageError(f"The queue is at most {MOST:,} long. To list every domain: domclust label propagate")
     space = space or current_space(store, observer)

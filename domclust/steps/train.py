@@ -14,7 +14,7 @@ from domclust.embedding.health import fault, recalled, regression
 from domclust.embedding.model import JUDGED_DOMAINS, Model, choose_device, fit_model
 from domclust.embedding.options import Training
 from domclust.embedding.window import window_start
-from domclust.errors import DivergedError, DomclustError, UsageError
+from domclust.errors import DivergedError, DomclustError, require_known
 from domclust.steps.embed import BATCH, aligned, embed_chunks, sampled, streamed, with_traits
 from domclust.steps.models import in_use, promote
 from domclust.steps.observer import SILENT, Observer
@@ -56,10 +56,7 @@ class Job:
             key: value for key, value in vars(options).items() if value is not None and key in vars(store.settings)
         }
         settings = replace(store.settings, **given)
-        if settings.architecture not in ARCHITECTURES:
-            raise UsageError(
-                f"Unknown architecture {settings.architecture!r}. Choose from: {', '.join(ARCHITECTURES)}."
-            )
+        require_known("architecture", settings.architecture, ARCHITECTURES)
         choose_device(settings.device)
         defaults = network_class(settings.architecture).training_defaults
         return cls(

@@ -57,7 +57,8 @@ def _block(panel: Panel, clusters: Rows, verdicts: NDArray[np.int8], rows: Rows)
 
     same_verdict, same_class = seeds.accused[numbers] == malicious[:, None], classes == guess[:, None]
     other_class = ~same_class & (seeds.named[classes] | ~same_verdict)
-    behind = np.where(same_verdict & (sources != rows[:, None]), sources, -1)
+    speaks = same_verdict & (similarity >= 0.6 * (similarity * same_verdict).max(1, keepdims=True))
+    behind = np.where(speaks & (sources != rows[:, None]), sources, -1)
     opposed = (verdicts[sources[:, :2]] == -verdicts[rows, None]) & (similarity[:, :2] > NEAR + 0.1)
     evidence, variety, blind = asked.depth.T
     return pl.DataFrame(

@@ -42,6 +42,12 @@ def test_verdicts_spread_to_their_kind_and_no_further(world, method):
     assert all(row["verdict"] for row in world.cli.json("label", "propagate", "--min-confidence", 0))
 
 
+def test_a_far_verdict_is_not_given_as_evidence(world):
+    judge(world, "malicious", "bot", slice(2))
+    judge(world, "malicious", "kit", slice(2))
+    assert set(world.by_domain("label", "propagate")[world.names["bot"][9]]["evidence"]) == set(world.names["bot"][:2])
+
+
 def test_the_first_verdict_spreads_and_unsetting_it_takes_all_back(world):
     judge(world, "malicious", "bot", slice(1))
     assert {row["domain"] for row in world.cli.json("label", "propagate") if row["verdict"]} == set(world.names["bot"])
