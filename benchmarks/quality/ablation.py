@@ -16,13 +16,14 @@ import torch
 from benchmarks.quality.corpora import Labelled, rows_of, score, single
 from benchmarks.quality.trials import truth_of
 from benchmarks.timing import header, row
+from domclust.clustering.linkage import link
 from domclust.clustering.mixture import DEFAULT
 from domclust.embedding.families import FAMILIES
 from domclust.embedding.network import TraitNetwork
 from domclust.steps.space import Space
 from domclust.verdicts import panel, propagation
 
-DRAWS = 40
+DRAWS = 30
 
 
 def without(*names: str) -> AbstractContextManager[Any]:
@@ -41,7 +42,7 @@ def no_hierarchy() -> AbstractContextManager[Any]:
 def by_mixture() -> AbstractContextManager[Any]:
     guess = propagation.guess
     return mock.patch.object(
-        propagation, "guess", lambda *given: guess(*given, replace(DEFAULT, restarts=1, components=24))
+        propagation, "guess", lambda *given: guess(*given, replace(DEFAULT, restarts=1, components=24, iterations=30))
     )
 
 
@@ -90,8 +91,9 @@ def main() -> None:
         with change():
             spaces = [data.space(**tuning) for data in stores]
             recalls = ["{:.2f} ({:.2f})".format(*few_shot(*pair)) for pair in zip(stores, spaces, strict=True)]
+        # Afresh, since the store's own clusters last from one variant to the next.
         purities = [
-            score()["clusters"](data.corpus, space.table.to_dicts())
+            score()["clusters"](data.corpus, space.table.with_columns(cluster=link(space.vectors)).to_dicts())
             for data, space in zip(stores[:2], spaces, strict=False)
         ]
         row(name, *recalls, *("{purity:.2f} at {reviews:.2f}".format(**found) for found in purities))

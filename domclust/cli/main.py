@@ -41,7 +41,7 @@ app = typer.Typer(
 label = typer.Typer(help="Record, review and spread verdicts.", no_args_is_help=True)
 app.add_typer(label, name="label")
 
-# One line a module, in the order of the help page: app.add_typer(MODULE.app), or label.add_typer(MODULE.app).
+# In the order of the help page.
 app.add_typer(run.app)
 app.add_typer(ingest.app)
 app.add_typer(train.app)
