@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from domclust.embedding.neighbours import Rows, Vectors
 from domclust.verdicts.panel import NEAR, RIDGE, Mask, Panel
@@ -24,7 +25,11 @@ def signals(panel: Panel, domains: pl.DataFrame, rows: Rows) -> pl.DataFrame:
     clusters = domains["cluster"].fill_null(0).to_numpy()
     verdicts = np.zeros(len(domains), np.int8)
     verdicts[panel.seeds.rows] = np.where(panel.seeds.accused, 1, -1)
-    with ThreadPoolExecutor(2) as pool:  # scipy's products use one core each
+    # scipy's products use one core, so the blocks run side by side, and the other libraries keep to one core too.
+    with (
+        threadpool_limits(1, "blas"),
+        ThreadPoolExecutor(2, initializer=threadpool_limits, initargs=(1, "openmp")) as pool,
+    ):
         blocks = np.array_split(rows, len(rows) // BLOCK + 1)
         found = pl.concat(list(pool.map(lambda block: _block(panel, clusters, verdicts, block), blocks)))
     return found.with_columns(clients=domains["clients"].gather(rows).clip(1, 50).log(), outbreak=panel.outbreak())
