@@ -15,7 +15,7 @@ Mask = NDArray[np.bool_]
 WITNESSES = 6  # the nearest judged domains of each verdict
 NEAR = 0.5
 UNSHARED = 0.3  # the most similar that two domains can count as, if they share no traits
-VOTERS = 1_200
+VOTERS, VOTING_CLASSES = 1_200, 40
 EXACT_SHARE = 0.7  # of the vote's kernel; the rest is learnt
 RIDGE = 0.15
 
@@ -40,19 +40,22 @@ class Panel:
         sides = (np.flatnonzero(seeds.accused == verdict) for verdict in (False, True))
         self.sides = [(side, Index(points.decode(seeds.rows[side]), questions)) for side in sides if len(side)]
 
+        # The vote's cost grows with its voters and classes. The largest classes vote, and take turns to send voters.
+        self.voting = np.sort(np.argsort(-np.bincount(seeds.classes), kind="stable")[:VOTING_CLASSES])
         turns = pl.DataFrame({"class": seeds.classes}).select(pl.int_range(pl.len()).shuffle(0).over("class"))
-        voters = turns.to_series().to_numpy().argsort(kind="stable")[:VOTERS]  # a rare class is not crowded out
+        voters = turns.to_series().to_numpy().argsort(kind="stable")
+        voters = voters[np.isin(seeds.classes[voters], self.voting)][:VOTERS]
         self.silent = ~np.isin(np.arange(len(seeds.rows)), voters)
         judged = points.take(seeds.rows[voters])
         learnt = judged.vectors[:, : points.learnt]
         kernel = EXACT_SHARE * (judged.traits @ judged.traits.T).toarray() + (1 - EXACT_SHARE) * learnt @ learnt.T
-        targets = seeds.classes[voters, None] == np.arange(len(seeds.malicious))
+        targets = seeds.classes[voters, None] == self.voting
         weights = np.linalg.solve(kernel + RIDGE * np.eye(len(voters)), targets).astype(np.float32)
         self.by_trait = judged.traits.T @ (EXACT_SHARE * weights)
         self.by_column = learnt.T @ ((1 - EXACT_SHARE) * weights)
 
     def votes(self, asked: Points) -> Vectors:
-        """`asked` by classes: a kernel ridge regression, which discounts what several classes share."""
+        """`asked` by `voting` classes: a kernel ridge regression, which discounts what several classes share."""
         return np.asarray(asked.traits @ self.by_trait + asked.vectors[:, : asked.learnt] @ self.by_column)
 
     def witnesses(self, asked: Points, rows: Rows) -> tuple[Vectors, Rows]:

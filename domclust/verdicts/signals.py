@@ -39,13 +39,16 @@ def _block(panel: Panel, clusters: Rows, verdicts: NDArray[np.int8], rows: Rows)
     seeds, asked, every = panel.seeds, panel.points.take(rows), np.arange(len(rows))
     vote, (similarity, numbers) = panel.votes(asked), panel.witnesses(asked, rows)
     classes, sources = seeds.classes[numbers], seeds.rows[numbers]
-    for place in range(numbers.shape[1] if panel.silent.any() else 0):
-        # Of very many verdicts only some vote. Any other still casts about the vote that it would cast alone.
-        alone = np.where(panel.silent[numbers[:, place]], similarity[:, place] ** 2 / (1 + RIDGE), -np.inf)
-        vote[every, classes[:, place]] = np.maximum(vote[every, classes[:, place]], alone)
-    malicious = seeds.malicious[vote.argmax(1)]
-    agrees = seeds.malicious == malicious[:, None]
-    guess = np.where(agrees & seeds.named, vote, -np.inf).argmax(1)
+    # A witness that has no part in the vote still casts about the vote that it would cast alone.
+    alone = np.where(panel.silent[numbers], similarity**2 / (1 + RIDGE), -np.inf)
+    choices, scores = np.hstack([np.broadcast_to(panel.voting, vote.shape), classes]), np.hstack([vote, alone])
+    malicious = seeds.malicious[choices[every, scores.argmax(1)]]
+    agrees = seeds.malicious[choices] == malicious[:, None]
+    named = np.where(agrees & seeds.named[choices], scores, -np.inf)
+    guess = choices[every, named.argmax(1)]
+    for_verdict = np.maximum(
+        (vote * agrees[:, : vote.shape[1]]).sum(1), np.where(agrees[:, vote.shape[1] :], alone, 0).max(1)
+    )
     together = (clusters[sources] == clusters[rows, None]) & (clusters[rows, None] > 0) & (similarity > 0)
     weights = np.exp(similarity / FALLOFF)
 
@@ -69,11 +72,11 @@ def _block(panel: Panel, clusters: Rows, verdicts: NDArray[np.int8], rows: Rows)
     return pl.DataFrame(
         {
             "malicious": malicious,
-            "class": pl.Series(guess).set(pl.Series(~(agrees & seeds.named).any(1)), None),
+            "class": pl.Series(guess).set(pl.Series(np.isinf(named.max(1))), None),
             "behind": np.take_along_axis(behind, np.argsort(behind < 0, axis=1, kind="stable")[:, :3], 1),
             "contradicted": opposed.sum(1) == 2,
-            **about("verdict", same_verdict, ~same_verdict, (vote * agrees).sum(1)),
-            **about("category", same_class, other_class, vote[every, guess]),
+            **about("verdict", same_verdict, ~same_verdict, for_verdict),
+            **about("category", same_class, other_class, named.max(1)),
             "thin": (THIN - np.log(evidence.clip(1))).clip(0),
             "evidence": np.log(evidence.clip(1, 12)),
             "variety": np.log(variety),

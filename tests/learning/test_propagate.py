@@ -90,6 +90,13 @@ def test_a_network_that_confuses_two_kinds_cannot_spread_a_verdict_between_them(
     assert set(verdicts.filter(verdict="malicious")["domain"]) == set(world.names["kit"])
 
 
+def test_a_small_category_spreads_even_when_too_many_others_vote(world, monkeypatch):
+    monkeypatch.setattr(panel, "VOTING_CLASSES", 1)
+    judge(world, "legitimate", "ads", slice(9), "ad")
+    judge(world, "malicious", "bot", category="botnet")
+    assert said(world, world.by_domain("label", "propagate"), "bot", "verdict", "category") == {("malicious", "botnet")}
+
+
 def test_a_split_vote_is_an_abstention(world):
     judge(world, "legitimate", "cdn", slice(3))
     judge(world, "malicious", "cdn", slice(3, 6))
