@@ -7,7 +7,7 @@ import polars as pl
 
 SPANS = (timedelta(days=1), timedelta(days=7))  # a burst, and a campaign that adds a domain or two a day
 FEWEST = 3
-WHOLLY_NEW = 5  # a cluster of this many, all new, is reported however many new domains the store has
+WHOLLY_NEW = 5  # a cluster of this many, all new, is reported unless domains as busy are mostly new too
 NEW_SHARE = 0.8
 GROWN_SHARE = 1 / 3  # half as many again
 PRIOR = 10  # domains' worth of the whole store's share, for a level of traffic that few domains have
@@ -47,5 +47,6 @@ def _surges(domains: pl.DataFrame, span: timedelta) -> pl.DataFrame:
     return clusters.filter(
         added >= FEWEST,
         share >= pl.max_horizontal(GROWN_SHARE, usual),
-        (size * divergence >= math.log(max(len(clusters), 1) / BY_CHANCE)) | ((added == size) & (size >= WHOLLY_NEW)),
+        (size * divergence >= math.log(max(len(clusters), 1) / BY_CHANCE))
+        | ((added == size) & (size >= WHOLLY_NEW) & (usual < NEW_SHARE)),
     ).drop("expected")
